@@ -1,0 +1,1 @@
+"""The reference library of the linear regression course."""
