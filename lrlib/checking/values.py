@@ -1,0 +1,103 @@
+"""Turn any result into plain data, which is all that a check ever compares.
+
+Only numbers survive the trip, so an object that claims to equal anything equals nothing.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_VALUES = 20_000
+MAX_DEPTH = 6
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Stands for a value that is not plain data."""
+
+    description: str
+
+
+def encode(value: object, depth: int = 0) -> Any:
+    """Return `value` in a form that JSON can hold."""
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, str):
+        return value[:1000]
+    if isinstance(value, Opaque):
+        return {"opaque": value.description}
+    if isinstance(value, list | tuple):
+        if depth >= MAX_DEPTH or len(value) > MAX_VALUES:
+            return {"opaque": f"a very large {type(value).__name__}"}
+        items = [encode(item, depth + 1) for item in value]
+        return items if isinstance(value, list) else {"tuple": items}
+    try:
+        return _encode_numbers(value)
+    except (TypeError, ValueError, OverflowError):
+        return {"opaque": f"a value of type {type(value).__name__}"}
+
+
+def _encode_numbers(value: object) -> Any:
+    array = np.asarray(value)
+    if array.size > MAX_VALUES:
+        return {"opaque": f"an array of shape {array.shape}"}
+    if array.dtype.kind == "O":  # Fractions, decimals and the like.
+        array = array.astype(np.float64)
+    if array.dtype.kind not in "biuf":
+        raise TypeError("not real numbers")
+    if array.ndim == 0:
+        return int(array) if array.dtype.kind in "iu" else float(array)
+    return {"array": array.astype(np.float64).ravel().tolist(), "shape": list(array.shape)}
+
+
+def decode(data: Any, depth: int = 0) -> Any:
+    """Undo `encode`. `data` may come from a student's process: anything else is a ValueError."""
+    match data:
+        case None | bool() | str():
+            return data
+        case int() if abs(data) < 2**64:
+            return data
+        case float():
+            return np.float64(data)
+        case list() if depth < MAX_DEPTH:
+            return [decode(item, depth + 1) for item in data]
+        case {"tuple": list(items)}:
+            return tuple(decode(items, depth))
+        case {"opaque": str(description)}:
+            return Opaque(description[:200])
+        case {"array": list(numbers), "shape": list(shape)} if (
+            all(type(number) is float for number in numbers)
+            and all(type(length) is int and 0 <= length <= MAX_VALUES for length in shape)
+            and len(shape) <= 32
+            and math.prod(shape) == len(numbers)
+        ):
+            return np.array(numbers, dtype=np.float64).reshape(shape)
+    raise ValueError("not an encoded value")
+
+
+def as_numbers(value: object) -> NDArray[np.float64] | None:
+    """Return a decoded value as one array, or None if it is ragged or holds anything else."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        return None
+    return array.astype(np.float64) if array.dtype.kind in "iuf" else None
+
+
+def show(value: object, digits: int = 6, most: int = 12) -> str:
+    """Write a decoded value as Python, with at most `most` items of each sequence."""
+    if isinstance(value, Opaque):
+        return value.description
+    if isinstance(value, float):
+        return repr(float(f"{value:.{digits}g}"))
+    if isinstance(value, np.ndarray) and value.ndim:
+        return f"np.array({show(value.tolist(), digits, most) if value.size else '[]'})"
+    if isinstance(value, list | tuple):
+        items = [show(item, digits, most) for item in value[:most]] + ["…"] * (len(value) > most)
+        if isinstance(value, tuple):
+            return f"({', '.join(items)}{',' * (len(value) == 1)})"
+        return f"[{', '.join(items)}]"
+    return repr(value)

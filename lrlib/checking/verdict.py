@@ -1,0 +1,129 @@
+"""Judge an exercise from its checks: what it earns, and which mistake was made."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from lrlib.checking.outcome import Outcome
+from lrlib.checking.shapes import Slip, general_slip
+from lrlib.checking.trial import Case, CheckResult, Trial, close
+from lrlib.checking.values import as_numbers, encode, show
+
+
+@dataclass(frozen=True)
+class KnownMistake:
+    """A wrong answer that students give, and what it does on any case."""
+
+    slip: Slip
+    outcome: Callable[[Case], Outcome]
+    # Rounding noise never repeats digit for digit, so some mistakes are known by the check they
+    # fail: this is its title.
+    only_fails: str = ""
+
+
+@dataclass(frozen=True)
+class Loss:
+    """A failed check, in words for the student."""
+
+    check: str
+    call: str
+    got: str
+    expected: str
+    mistake: str
+    hint: str
+
+
+@dataclass
+class Verdict:
+    """How an exercise went. `status` is correct, partial, wrong, blank or review."""
+
+    status: str
+    passed: int = 0
+    checks: int = 0
+    losses: list[Loss] = field(default_factory=list)
+    note: str = ""
+
+    @property
+    def mistake(self) -> str:
+        return next((loss.mistake for loss in self.losses if loss.mistake), "")
+
+
+def judge(name: str, results: Sequence[CheckResult], mistakes: Sequence[KnownMistake]) -> Verdict:
+    """Return the verdict on exercise `name`, given the results of all its checks."""
+    trials = [trial for result in results for trial in result.trials]
+    failed = [(result.title, result.failure) for result in results if result.failure]
+    for trial in trials:
+        if routine := trial.outcome.ready_made:
+            hint = f"This hands the job to {routine}. The exercise is to build it yourself."
+            loss = _loss(name, "it does the work itself", trial, Slip("ready_made", hint))
+            return Verdict("wrong", 0, len(results), [loss])
+    if not failed:
+        return Verdict("correct", len(results), len(results))
+
+    returned = [trial.outcome.value for trial in trials if not trial.outcome.raised]
+    constant = len(returned) > 1 and all(encode(value) == encode(returned[0]) for value in returned)
+    if constant and as_numbers(returned[0]) is not None:
+        slip = Slip("ignores_input", "Your function returns the same thing whatever the data.")
+        slips = [slip] * len(failed)
+    else:
+        slips = _diagnose(results, mistakes)
+    losses = [_loss(name, *failure, slip) for failure, slip in zip(failed, slips, strict=True)]
+    # A constant can pass a check by luck, and so can a function that only ever raises.
+    passed = 0 if constant or len(returned) < 2 else len(results) - len(failed)
+    return Verdict("partial" if passed else "wrong", passed, len(results), losses)
+
+
+def _diagnose(results: Sequence[CheckResult], mistakes: Sequence[KnownMistake]) -> list[Slip]:
+    """Return a slip for each failed check."""
+    symptoms = {mistake.only_fails: mistake.slip for mistake in mistakes if mistake.only_fails}
+    ordinary = [result for result in results if result.title not in symptoms]
+    trials = [trial for result in ordinary for trial in result.trials]
+    wrong = [
+        result.failure for result in ordinary if result.failure and not result.failure.right_result
+    ]
+    # Two functions that both always raise need not share a cause.
+    comparable = any(not trial.outcome.raised for trial in trials)
+    alike = [
+        mistake
+        for mistake in mistakes
+        if comparable and not mistake.only_fails and all(_agrees(mistake, t) for t in trials)
+    ]
+
+    def slip_of(title: str, failure: Trial) -> Slip:
+        if failure.right_result or failure.outcome.stopped:
+            return general_slip([failure])
+        if title in symptoms and failure.case.raises:
+            return symptoms[title]
+        if wrong:
+            return alike[0].slip if alike else general_slip(wrong)
+        for mistake in alike:
+            if _agrees(mistake, failure):
+                return mistake.slip
+        return symptoms[title]
+
+    return [slip_of(result.title, result.failure) for result in results if result.failure]
+
+
+def _agrees(mistake: KnownMistake, trial: Trial) -> bool:
+    known, seen = mistake.outcome(trial.case), trial.outcome
+    if known.raised or seen.raised:
+        return known.raised[:1] == seen.raised[:1]
+    return close(seen.value, known.value, trial.case.rtol) or (
+        repr(encode(seen.value)) == repr(encode(known.value))  # NaN equals nothing but its text.
+    )
+
+
+def _loss(name: str, check: str, trial: Trial, slip: Slip) -> Loss:
+    case, outcome = trial.case, trial.outcome
+    alike = show(outcome.value) == show(case.returns) and not trial.right_result
+    digits = 12 if alike else 6
+    got = outcome.error if outcome.raised else show(outcome.value, digits)[:1000]
+    expected = f"a {case.raises}" if case.raises else show(case.returns, digits)
+    if outcome.ready_made:
+        got += f", from {outcome.ready_made}"
+        expected += ", from your own code"
+    elif trial.right_result:
+        got += ", and an argument was changed"
+        expected += ", with the arguments as they were"
+    # In full, so that the student can paste the call and see the same result.
+    arguments = ", ".join(show(argument, digits=17, most=100) for argument in case.arguments)
+    return Loss(check, f"{name}({arguments})", got, expected, *slip)
