@@ -1,8 +1,20 @@
 """The reference library of the linear regression course."""
 
+from lrlib.checking.practice import check, trying
 from lrlib.data import noisy_line, noisy_plane
 from lrlib.descent import Descent, descend
 from lrlib.regression import Fit, fit
 from lrlib.summary import Moments, moments
 
-__all__ = ["Descent", "Fit", "Moments", "descend", "fit", "moments", "noisy_line", "noisy_plane"]
+__all__ = [
+    "Descent",
+    "Fit",
+    "Moments",
+    "check",
+    "descend",
+    "fit",
+    "moments",
+    "noisy_line",
+    "noisy_plane",
+    "trying",
+]
