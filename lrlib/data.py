@@ -63,7 +63,7 @@ def noisy_plane(
     if n < 1:
         raise ValueError(f"n must be at least 1, not {n}")
     if len(coefficients) < 2:
-        raise ValueError(f"theta must hold an intercept and at least one slope, not {theta}")
+        raise ValueError(f"theta must hold an intercept and at least one slope, not {theta!r}")
     if not 0 <= sigma < math.inf:
         raise ValueError(f"sigma must be finite and at least 0, not {sigma}")
     if not -math.inf < low < high < math.inf:

@@ -10,7 +10,7 @@ Floats: TypeAlias = NDArray[np.float64]
 
 
 class Columns(NamedTuple):
-    """A private copy of some data: `values[j]` is the whole column called `names[j]`."""
+    """Data in which `values[j]` is the whole column called `names[j]`."""
 
     values: Floats
     names: tuple[str, ...]
@@ -76,7 +76,7 @@ def _labels(data: object) -> tuple[str, ...]:
 def _as_array(data: ArrayLike, name: str) -> NDArray[Any]:
     if type(data) is np.ndarray:
         return data
-    if np.ma.is_masked(data):
+    if isinstance(data, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(data), np.nan, np.asarray(data))
     try:
         return np.asarray(data)
@@ -87,9 +87,11 @@ def _as_array(data: ArrayLike, name: str) -> NDArray[Any]:
 def _read(columns: NDArray[Any], labels: tuple[str, ...], defaults: tuple[str, ...]) -> Columns:
     names = labels or defaults
     if columns.dtype.kind in "biuf":
-        values = np.array(columns, dtype=np.float64, order="C")
+        values = columns.astype(np.float64, copy=False)
     else:
-        values = np.array([_parse(*pair) for pair in zip(columns, names, strict=True)])
+        values = np.empty(columns.shape)
+        for j, name in enumerate(names):
+            values[j] = _parse(columns[j], name)
     finite = np.isfinite(values)
     if not finite.all():
         column, row = np.argwhere(~finite)[0]

@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lrlib.diagnostics import draw_diagnostics
 from lrlib.inputs import Columns, Floats, read_predictors, read_problem
 from lrlib.solver import DependentColumnError, solve
 from lrlib.summary import centre
-from lrlib.table import Table
+from lrlib.table import Table, format_number
 
 
 def fit(X: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> "Fit":
@@ -59,12 +60,10 @@ class Fit:
     """
 
     def __init__(self, predictors: Columns, response: Columns, intercept: bool) -> None:
-        self._predictors = predictors
-        self._y: Floats = response.values[0]
         self._y_name = response.names[0]
         self.intercept = intercept
         self.names = ("intercept", *predictors.names) if intercept else predictors.names
-        self.n = len(self._y)
+        self.n = response.values.size
         self.degrees_of_freedom = self.n - len(self.names)
         if not self.names:
             raise ValueError("nothing to fit: X has no columns and intercept is False")
@@ -73,9 +72,14 @@ class Fit:
                 f"too few rows: fitting {', '.join(self.names)} takes at least "
                 f"{len(self.names)}, but X has {self.n}"
             )
-        ones = [np.ones(self.n)] if intercept else []
+        # A copy, so that what is computed later cannot see the caller's edits to the data.
+        columns = np.empty((len(self.names) + 1, self.n))
+        first = 1 if intercept else 0
+        columns[:first], columns[first:-1], columns[-1:] = 1, predictors.values, response.values
+        self._predictors = predictors._replace(values=columns[first:-1])
+        self._y: Floats = columns[-1]
         try:
-            self.theta, self._unit_errors = solve([*ones, *predictors.values, self._y])
+            self.theta, self._unit_errors = solve(columns)
         except DependentColumnError as error:
             raise ValueError(self._explain(error)) from None
         if not np.isfinite(self.theta).all():
@@ -90,7 +94,8 @@ class Fit:
         >>> fit([0, 1, 2], [1, 3, 5]).predict([10, 20])
         array([21., 41.])
         """
-        new, fitted_names = read_predictors(X), self._predictors.names
+        new = read_predictors(np.atleast_1d(X) if np.isscalar(X) else X)
+        fitted_names = self._predictors.names
         if len(new.names) != len(fitted_names):
             raise ValueError(
                 f"X must have one column for each of {', '.join(fitted_names)}, "
@@ -152,6 +157,21 @@ class Fit:
         margins = self.standard_errors * -stdtrit(self.degrees_of_freedom, (1 - level) / 2)
         return np.column_stack([self.theta - margins, self.theta + margins])
 
+    def plot_diagnostics(self) -> None:
+        """Draw four plots of the residuals on a new pyplot figure, each to test one assumption.
+
+        A notebook shows the figure by itself. In a script, call `plt.show` or `plt.savefig` next.
+
+        Examples
+        --------
+        >>> import matplotlib.pyplot as plt
+        >>> fit([1, 2, 3, 4, 5], [2, 4, 5, 4, 5]).plot_diagnostics()
+        >>> len(plt.gcf().axes)
+        4
+        >>> plt.close()
+        """
+        draw_diagnostics(self.fitted, self.residuals, self.sigma, self._y_name)
+
     def __repr__(self) -> str:
         return self._table().text()
 
@@ -160,18 +180,22 @@ class Fit:
 
     def _table(self) -> Table:
         header = ["", "estimate"]
-        rows = [[name, f"{value:.6g}"] for name, value in zip(self.names, self.theta, strict=True)]
+        rows = [[name] for name in self.names]
         facts = [f"n = {self.n}"]
         if self._centre(self._y).any():
-            facts.append(f"R² = {self.r_squared:.6g}")
+            # Enough digits to get past a run of nines, so that only a perfect fit reads 1.
+            nines = int(-math.log10(max(1 - self.r_squared, 1e-12)))
+            facts.append(f"R² = {self.r_squared:.{max(4, nines + 2)}g}")
         if self.degrees_of_freedom == 0:
+            for row, value in zip(rows, self.theta, strict=True):
+                row.append(f"{value:.6g}")
             facts.append("no rows left to estimate the noise")
         else:
             header += ["std. error", "95% low", "95% high"]
-            for row, error, (low, high) in zip(
-                rows, self.standard_errors, self.confidence_intervals(), strict=True
-            ):
-                row += [f"{error:.4g}", f"{low:.6g}", f"{high:.6g}"]
+            numbers = np.column_stack([self.theta, self.confidence_intervals()])
+            for row, values, error in zip(rows, numbers, self.standard_errors, strict=True):
+                estimate, low, high = (format_number(value, error) for value in values)
+                row += [estimate, f"{error:.4g}", low, high]
             facts.append(f"residual sd = {self.sigma:.4g}")
         origin = "" if self.intercept else " through the origin"
         return Table(f"Least-squares fit of {self._y_name}{origin}", header, rows, ", ".join(facts))

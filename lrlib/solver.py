@@ -4,23 +4,22 @@ QR alone loses digits when columns are nearly dependent, and twice as many when 
 large too. So its answer is refined: find by how much theta misses the normal equations
 AᵀA theta = Aᵀy, solve for a correction with RᵀR standing in for AᵀA, and repeat.
 
-The miss is a tiny difference of large sums, so it needs about twice the precision of a float.
+The miss is a tiny difference of large sums, so it needs over twice the precision of a float.
 `_split` supplies that. It cuts numbers into slices of so few bits that their products, and the
 sums of those, fit in a float, which makes an ordinary matrix product of slices exact.
 """
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lrlib.inputs import Floats
 
 EPSILON = 2.0**-52
-N_SLICES = 4
-# Few enough rows that a block stays in the processor's cache while it is sliced and factorised.
-BLOCK_ROWS = 2048
+# Few enough rows that a block stays in the processor's cache while it is worked on.
+BLOCK_ROWS = 4096
 # Columns that cancel to 12 digits count as dependent: the rest could be the data's own rounding.
 MAX_CONDITION = 1e12
 # Each step gains 16 − log10(condition) digits, so at least 4.
@@ -41,13 +40,18 @@ class DependentColumnError(ValueError):
         self.partners = partners
 
 
-def solve(columns: list[Floats]) -> Solution:
-    """Return the combination of all the other columns that comes closest to the last."""
+def solve(columns: Floats) -> Solution:
+    """Return the least-squares solution, given the columns of A and then y, one to a row."""
     # Powers of two bring every column below 1 without changing a digit.
-    exponents = np.array([math.frexp(max(column.max(), -column.min()))[1] for column in columns])
-    triangle, gram = _reduce(columns, exponents.astype(np.intc))
-    inverse = _invert(triangle[: len(columns) - 1, :-1])
-    theta = _refine(inverse @ triangle[: len(inverse), -1], inverse, gram)
+    largest = np.maximum(columns.max(axis=1), -columns.min(axis=1))
+    exponents = np.maximum(np.frexp(largest)[1], -1022)
+    scales = np.ldexp(1.0, -exponents)[:, np.newaxis]
+    triangle = _factorise(columns, scales)[: len(columns) - 1]
+    inverse = _invert(triangle[:, :-1])
+    condition = float(np.linalg.norm(triangle[:, :-1]) * np.linalg.norm(inverse))
+    # The normal equations square the condition number, and each slice holds some 7 digits.
+    gram = _sliced_gram(columns, scales, n_slices=4 + int(math.log10(1 + condition) / 4))
+    theta = _refine(inverse @ triangle[:, -1], inverse, gram, condition)
     with np.errstate(over="ignore"):
         return Solution(
             np.ldexp(theta, exponents[-1] - exponents[:-1]),
@@ -55,22 +59,16 @@ def solve(columns: list[Floats]) -> Solution:
         )
 
 
-def _reduce(columns: list[Floats], exponents: NDArray[np.intc]) -> tuple[Floats, Floats]:
-    """Pass over the rows once; return R of the scaled [A y], and Aᵀ[A y] in slices."""
-    n, width = len(columns[0]), len(columns)
-    triangles = []
-    products = np.zeros((N_SLICES * width, N_SLICES * width))
-    for start in range(0, n, BLOCK_ROWS):
-        block = np.array([column[start : start + BLOCK_ROWS] for column in columns])
-        np.ldexp(block, -exponents[:, np.newaxis], out=block)
-        triangles.append(np.linalg.qr(block.T, mode="r"))
-        slices = _split(block, largest=1, n_terms=n).reshape(len(products), -1)
-        products += slices @ slices.T
-    triangle = np.linalg.qr(np.vstack(triangles), mode="r") if n > BLOCK_ROWS else triangles[0]
-    # An entry of Aᵀ[A y] is a sum over all pairs of slices. Slicing again makes that sum exact.
-    pairs = products.reshape(N_SLICES, width, N_SLICES, width).swapaxes(1, 2)[:, :, :-1]
-    gram = _split(pairs, largest=n, n_terms=N_SLICES**2 * width).sum(axis=(1, 2))
-    return triangle, gram
+def _blocks(columns: Floats, scales: Floats) -> Iterator[Floats]:
+    for start in range(0, columns.shape[1], BLOCK_ROWS):
+        yield columns[:, start : start + BLOCK_ROWS] * scales
+
+
+def _factorise(columns: Floats, scales: Floats) -> Floats:
+    """Return the R of a QR factorisation of [A y]. Its last column is Qᵀy, so Q is not needed."""
+    triangles = [np.linalg.qr(block.T, mode="r") for block in _blocks(columns, scales)]
+    stacked = np.vstack(triangles)
+    return stacked if len(triangles) == 1 else np.asarray(np.linalg.qr(stacked, mode="r"))
 
 
 def _invert(triangle: Floats) -> Floats:
@@ -90,16 +88,32 @@ def _invert(triangle: Floats) -> Floats:
     return scaled
 
 
-def _refine(theta: Floats, inverse: Floats, gram: Floats) -> Floats:
-    """Correct theta until no digit changes."""
+def _sliced_gram(columns: Floats, scales: Floats, n_slices: int) -> Floats:
+    """Return slices that add up to Aᵀ[A y], both sides of the normal equations."""
+    width, n = columns.shape
+    products = np.zeros((n_slices * width, n_slices * width))
+    for block in _blocks(columns, scales):
+        slices = _split(block, n_slices, largest=1, n_terms=n).reshape(len(products), -1)
+        products += slices @ slices.T
+    # Each entry is a sum over all pairs of slices. Slicing again makes that sum exact.
+    pairs = products.reshape(n_slices, width, n_slices, width).swapaxes(1, 2)[:, :, :-1]
+    slices = _split(pairs, n_slices, largest=n, n_terms=n_slices**2 * width)
+    return np.asarray(slices.sum(axis=(1, 2)))
+
+
+def _refine(theta: Floats, inverse: Floats, gram: Floats, condition: float) -> Floats:
+    """Correct theta until a further step could change no digit."""
+    # A step is wrong by at most about EPSILON × condition² of itself, so one is usually enough.
+    doubt = min(1.0, 16 * len(theta) * EPSILON * condition**2)
+    n_slices, _, width = gram.shape
     # The miss Aᵀy − AᵀA theta is kept as a list of terms per equation, and only its sum is rounded.
     terms, steps = gram[:, :, -1].T, [theta]
     for _ in range(MAX_STEPS):
-        slices = _split(-steps[-1], abs(steps[-1]).max(), n_terms=N_SLICES**2 * gram.shape[2])
+        slices = _split(-steps[-1], n_slices, abs(steps[-1]).max(), n_terms=n_slices**2 * width)
         terms = np.concatenate([terms, *(gram[:, :, :-1] @ slices.T)], axis=1)
         steps.append(inverse @ (_sum_rows(terms) @ inverse))
         theta = _sum_rows(np.transpose(steps))
-        if (abs(steps[-1]) <= EPSILON * abs(theta) + EPSILON**2).all():
+        if doubt * abs(steps[-1]).max() <= EPSILON * max(abs(theta).min(), EPSILON) / 4:
             break
     # A coefficient that should be 0 only ever approaches it.
     return np.where(abs(theta) < EPSILON**2, 0.0, theta)
@@ -109,14 +123,14 @@ def _sum_rows(terms: Floats) -> Floats:
     return np.array([math.fsum(row) for row in terms.tolist()])
 
 
-def _split(values: Floats, largest: float, n_terms: int) -> Floats:
+def _split(values: Floats, n_slices: int, largest: float, n_terms: int) -> Floats:
     """Return slices that add up to `values`, so short that `n_terms` products sum exactly.
 
     The last slice is whatever remains. Its products do round, but far below the digits needed.
     """
     bits = (53 - n_terms.bit_length()) // 2
     shifter = math.ldexp(1.5, 52 + math.frexp(largest)[1])
-    slices = np.empty((N_SLICES, *values.shape))
+    slices = np.empty((n_slices, *values.shape))
     for piece in slices[:-1]:
         # Adding a huge number pushes the low bits off the end; subtracting it leaves the high ones.
         shifter /= 2**bits

@@ -3,10 +3,10 @@
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from lrlib.inputs import Floats, read_vector, require_same_rows
-from lrlib.table import Table
+from lrlib.table import Table, format_number
 
 
 def moments(*columns: ArrayLike) -> "Moments":
@@ -42,7 +42,7 @@ class Moments:
         self.names = names
         self.n: int = values.shape[1]
         # Scaling by powers of two is exact, and keeps squares from overflowing or vanishing.
-        self._exponents = np.frexp(abs(values).max(axis=1))[1]
+        self._exponents: NDArray[np.intc] = np.frexp(abs(values).max(axis=1))[1]
         self._scaled: Floats = np.ldexp(values, -self._exponents[:, np.newaxis])
 
     @cached_property
@@ -50,7 +50,8 @@ class Moments:
         """Shape (k,)."""
         rough = self._scaled.mean(axis=1)
         remainder = (self._scaled - rough[:, np.newaxis]).mean(axis=1)
-        return np.ldexp(rough + remainder, self._exponents)
+        mean: Floats = np.ldexp(rough + remainder, self._exponents)
+        return mean
 
     @cached_property
     def covariance(self) -> Floats:
@@ -89,8 +90,10 @@ class Moments:
 
     def _table(self) -> Table:
         rows = [
-            [name, *(f"{value:.6g}" for value in values)]
-            for name, *values in zip(self.names, self.mean, self.variance, self.sd, strict=True)
+            [name, format_number(mean, sd), f"{variance:.6g}", f"{sd:.6g}"]
+            for name, mean, variance, sd in zip(
+                self.names, self.mean, self.variance, self.sd, strict=True
+            )
         ]
         footer = f"n = {self.n}; variances divide by n"
         return Table("Moments", ["", "mean", "variance", "sd"], rows, footer)

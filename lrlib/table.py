@@ -1,5 +1,6 @@
 """Lay out a small table for a terminal or a notebook."""
 
+import math
 from html import escape
 from typing import NamedTuple
 
@@ -34,6 +35,12 @@ class Table(NamedTuple):
             + f'</tbody><tfoot><tr style="border-top:{rule}">'
             f"{_cell('td', self.footer, 'left', width)}</tr></tfoot></table>"
         )
+
+
+def format_number(value: float, spread: float) -> str:
+    """Return six digits, or as many more as it takes to show a change the size of `spread`."""
+    ratio = abs(float(value)) / float(spread) if spread else 0.0
+    return f"{value:.{3 + int(math.log10(min(max(ratio, 1e3), 1e9)))}g}"
 
 
 def _row(tag: str, cells: list[str]) -> str:
