@@ -161,5 +161,5 @@ def _boxed(value: Fraction) -> str:
 
 
 def _table(header: list[object], *rows: list[object]) -> str:
-    lines = [header, ["--:"] * len(header), *rows]
+    lines: list[list[object]] = [header, ["--:"] * len(header), *rows]
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 import lrlib
-from lrlib.plots import cloud, picture
+from lrlib.plots import Picture, cloud
 from lrlib.style import BLUE, GREY, INK, VERMILION, new_figure
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def outlier() -> None:
 def _two_lines_scene() -> tuple[Figure, Callable[[float], None]]:
     figure, (ax,) = new_figure(size=(5.6, 4.2))
     figure.set_label("Two regression lines that cross at the point of means")
-    ends = np.array([-3.5, 3.5])
+    ends = np.array([-3.0, 3.0])
     ax.set(xlim=ends, ylim=ends, aspect="equal")
     ax.set(xlabel="x (standard deviations)", ylabel="y (standard deviations)")
     (points,) = ax.plot([], [], "o", color=INK, alpha=0.7, markersize=4, markeredgewidth=0)
@@ -96,12 +96,12 @@ def _interact(figure: Figure, move: Callable[..., None], *sliders: _Slider) -> N
     # The picture is an ordinary output, outside the widget, so it survives where widgets do not.
     output = DisplayHandle()
     move(*(control.value for control in controls))
-    output.display(picture(figure, _DPI))
-    figure.set_layout_engine(None)  # Laying out again would double the time of each redraw.
+    output.display(Picture(figure, _DPI))
+    figure.set_layout_engine(None)  # Laying out again would slow each redraw.
 
     def redraw(_change: object) -> None:
         move(*(control.value for control in controls))
-        output.update(picture(figure, _DPI))
+        output.update(Picture(figure, _DPI))
 
     for control in controls:
         control.observe(redraw, "value")

@@ -13,10 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 import lrlib
-from lrlib.style import BLUE, GREEN, GREY, INK, SKY, VERMILION, new_figure
+from lrlib.style import BLUE, GREEN, GREY, INK, LIGHT_GREY, SKY, VERMILION, new_figure
 
 if TYPE_CHECKING:
-    from IPython.display import Image
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -31,29 +30,37 @@ def show(figure: Figure) -> None:
     """Display `figure` below the running notebook cell."""
     from IPython.display import display
 
-    display(picture(figure))
+    display(Picture(figure))
 
 
-def picture(figure: Figure, dpi: int = 160) -> Image:
-    """Return `figure` as a PNG that takes the same room on the page at any `dpi`."""
-    from IPython.display import Image
+class Picture:
+    """A snapshot of a figure, which takes the same room on the page at any `dpi`.
 
-    png = BytesIO()
-    figure.savefig(png, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
-    width, height = (round(100 * inches) for inches in figure.get_size_inches())
-    return Image(png.getvalue(), width=width, height=height, alt=figure.get_label())
+    It displays without a pyplot backend, and its text form is the figure's description.
+    """
+
+    def __init__(self, figure: Figure, dpi: int = 160) -> None:
+        self._png = BytesIO()
+        figure.savefig(self._png, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
+        self._description = figure.get_label()
+        self._width, self._height = (round(100 * inches) for inches in figure.get_size_inches())
+
+    def __repr__(self) -> str:
+        return f"<Figure: {self._description}>"
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, object]]:
+        size = {"width": self._width, "height": self._height}
+        return self._png.getvalue(), {**size, "alt": self._description}
 
 
-def scatter(x: Array, y: Array, labels: Labels, line: Sequence[float] | None = None) -> Figure:
-    """Draw the points and, if given, a line with its residuals.
+def scatter(x: Array, y: Array, labels: Labels) -> Figure:
+    """Draw the points.
 
     Parameters
     ----------
     x, y : ndarray of shape (n,)
     labels : pair of str
         Names of the horizontal and the vertical axis.
-    line : pair of float, optional
-        Intercept and slope.
 
     Examples
     --------
@@ -63,13 +70,25 @@ def scatter(x: Array, y: Array, labels: Labels, line: Sequence[float] | None = N
     """
     figure, (ax,) = _panels("A scatter plot", labels)
     _points(ax, x, y)
-    if line is not None:
-        intercept, slope = line
-        ax.vlines(x, y, intercept + slope * x, color=SKY, linewidth=1, label="residuals")
-        _line(
-            ax, x, line, color=BLUE, label=f"ŷ = {intercept:.1f} {slope:+.2f} x".replace("+", "+ ")
-        )
-        ax.legend(**_LEGEND)
+    return figure
+
+
+def residuals(
+    x: Array,
+    y: Array,
+    labels: Labels,
+    find_slope: Callable[..., float],
+    find_intercept: Callable[..., float],
+) -> Figure:
+    """Draw the line from `find_slope(x, y)` and `find_intercept(x, y, slope)`, with its misses."""
+    slope = float(find_slope(x.copy(), y.copy()))
+    intercept = float(find_intercept(x.copy(), y.copy(), slope))
+    figure, (ax,) = _panels("A line and its residuals", labels)
+    _points(ax, x, y)
+    equation = f"ŷ = {intercept:.1f} {'−' if slope < 0 else '+'} {abs(slope):.2f} x"
+    _line(ax, x, (intercept, slope), color=BLUE, label=equation)
+    ax.vlines(x, y, intercept + slope * x, color=SKY, linewidth=1, label="residuals")
+    ax.legend(**_LEGEND)
     return figure
 
 
@@ -110,7 +129,7 @@ def quadrants(x: Array, y: Array, labels: Labels) -> Figure:
     ax.axhline(y_bar, color=GREY, linewidth=1)
     for sign, name, color, marker in [(1, "positive", BLUE, "o"), (-1, "negative", VERMILION, "v")]:
         chosen = sign * areas > 0
-        label = f"{name} product ({chosen.sum()} points)"
+        label = f"{name} product ({chosen.sum()} of {len(x)})"
         ax.scatter(x[chosen], y[chosen], s=26, color=color, marker=marker, label=label, zorder=3)
         if chosen.any():
             corner = np.argmax(sign * areas)
@@ -130,7 +149,7 @@ def cloud(r: float, n: int = 80) -> tuple[Array, Array]:
     """
     if not -1 <= r <= 1:
         raise ValueError(f"r must be from -1 to 1, not {r}")
-    x, noise = np.random.default_rng(3).normal(size=(2, n))
+    x, noise = np.random.default_rng(15).normal(size=(2, n))
     # Residuals are exactly uncorrelated with x, which a fresh sample never is.
     noise = lrlib.fit(x, noise).residuals
     x = (x - x.mean()) / x.std()
@@ -146,7 +165,7 @@ def correlation_gallery() -> Figure:
         _points(ax, x, y, size=10)
         r = lrlib.moments(x, y).correlation[0, 1]
         ax.set_title(f"r = {r:z.1f}".replace("-", "−"), fontsize=11)
-        ax.set(xlim=(-3.5, 3.5), ylim=(-3.5, 3.5), xticks=[], yticks=[], aspect="equal")
+        ax.set(xlim=(-3.1, 3.1), ylim=(-3.1, 3.1), xticks=[], yticks=[], aspect="equal")
     return figure
 
 
@@ -174,10 +193,11 @@ def shifted_slopes(x: Array, y: Array, shift: float, method: Callable[..., float
         slope = _unless_it_divides_by_zero(method, x + offset, y)
         _points(ax, x, y)
         _line(ax, x, lrlib.fit(x, y).theta.tolist(), color=BLUE, label="least-squares line")
-        if np.isfinite(slope):
-            ax.axline((x.mean(), y.mean()), slope=slope, color=VERMILION, ls="--", lw=2)
-        ax.plot([], [], "--", color=VERMILION, linewidth=2, label="line with your slope")
-        ax.set_title(f"Shift {offset:,.0f}: your slope is {slope:.3f}", fontsize=11)
+        found = (y.mean() - slope * x.mean(), slope)
+        _line(ax, x, found, color=VERMILION, linestyle="--", label="line with your slope")
+        result = f"your slope is {slope:.3f}" if np.isfinite(slope) else "division by zero"
+        ax.set_title(f"Shift {offset:,.0f}: {result}", fontsize=11)
+    axes[1].sharey(axes[0])
     axes[1].set_xlabel(f"x − {shift:,.0f}")
     axes[0].legend(loc="lower right", **_LEGEND)
     return figure
@@ -231,10 +251,12 @@ def plane(X: Array, y: Array, labels: Labels) -> Figure:
         ax.plot(*X[chosen].T, y[chosen], "o", color=INK, mfc=fill, markersize=4, label=name)
     for axis, label in zip((ax.xaxis, ax.yaxis, ax.zaxis), labels, strict=True):
         axis.set_label_text(label)
-        axis.set_pane_color("white")
+        axis.set_pane_color(LIGHT_GREY, alpha=0.4)
     ax.tick_params(labelsize=9)
-    ax.view_init(elev=18, azim=-125)
-    figure.legend(loc="upper right", **_LEGEND)
+    ax.locator_params(nbins=5)
+    ax.grid(False)
+    ax.view_init(elev=16, azim=-112)
+    ax.legend(loc="upper left", **_LEGEND)
     return figure
 
 
@@ -282,6 +304,7 @@ def _unless_it_divides_by_zero(method: Callable[..., float], x: Array, y: Array)
     """Return the slope, or NaN when cancellation has left the method a zero denominator."""
     with np.errstate(divide="ignore", invalid="ignore"):
         try:
-            return float(method(x.copy(), y.copy()))
-        except (ZeroDivisionError, ValueError):
-            return float("nan")
+            slope = float(method(x.copy(), y.copy()))
+        except (ZeroDivisionError, ValueError):  # A careful method reports it as a constant x.
+            return np.nan
+    return slope if np.isfinite(slope) else np.nan

@@ -1,0 +1,63 @@
+"""The sliders move the picture, and the picture outlives them."""
+
+import numpy as np
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+from ipywidgets import Widget, widget_serialization
+
+from lrlib import explore
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+@pytest.fixture
+def shell(tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    shell = InteractiveShell.instance()
+    shell.display_formatter.active_types = shell.display_formatter.format_types
+    yield shell
+    Widget.close_all()
+    InteractiveShell.clear_instance()
+
+
+def slope_of(line) -> float:
+    (x0, y0), (x1, y1) = line.get_xydata()
+    return (y1 - y0) / (x1 - x0)
+
+
+@pytest.mark.parametrize("exploration", [explore.two_lines, explore.outlier])
+def test_every_slider_replaces_a_picture_that_stands_outside_the_widget(shell, exploration) -> None:
+    with capture_output() as shown:
+        exploration()
+    controls, still = shown.outputs
+    assert still.data["image/png"]
+    box = widget_serialization["from_json"]("IPY_MODEL_" + controls.data[WIDGET]["model_id"], None)
+    previous = still
+    for slider in box.children:
+        with capture_output() as shown:
+            slider.value = slider.min
+        (redrawn,) = shown.outputs
+        assert redrawn.update
+        assert redrawn.transient == still.transient
+        assert redrawn.data["image/png"] != previous.data["image/png"]
+        previous = redrawn
+
+
+@pytest.mark.parametrize("r", [-1, -0.35, 0.8])
+def test_the_two_lines_are_the_regressions_of_the_points_drawn(r) -> None:
+    figure, move = explore._two_lines_scene()
+    move(r)
+    points, y_on_x, x_on_y = figure.axes[0].lines
+    x, y = points.get_data()
+    assert slope_of(y_on_x) == pytest.approx(np.polyfit(x, y, 1)[0])
+    assert 1 / slope_of(x_on_y) == pytest.approx(np.polyfit(y, x, 1)[0])
+
+
+def test_an_outlier_tilts_the_line_from_afar_but_not_from_the_mean_of_x() -> None:
+    figure, move = explore._outlier_scene()
+    _, without, with_it, _ = figure.axes[0].lines
+    move(5, 20)
+    assert slope_of(with_it) == pytest.approx(slope_of(without))
+    move(18, 2)
+    assert abs(slope_of(with_it)) < 0.1 < slope_of(without)
