@@ -253,7 +253,7 @@ def plane(X: Array, y: Array, labels: Labels) -> Figure:
         axis.set_label_text(label)
         axis.set_pane_color(LIGHT_GREY, alpha=0.4)
     ax.tick_params(labelsize=9)
-    ax.locator_params(nbins=5)
+    ax.locator_params(nbins=5, steps=[1, 5, 10])
     ax.grid(False)
     ax.view_init(elev=16, azim=-112)
     ax.legend(loc="upper left", **_LEGEND)
