@@ -1,6 +1,7 @@
 """What is asked of an answer, beside what it did."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,7 @@ class Case:
     raises: str = ""
     rtol: float = RELATIVE_TOLERANCE
     keeps_arguments: bool = False
+    part: int | None = None  # Judge only this item of the result.
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,17 @@ class Trial:
     case: Case
     outcome: Outcome
 
-    @property
+    @cached_property
     def right_result(self) -> bool:
         if self.case.raises:
             return self.case.raises in self.outcome.raised
-        returned = not self.outcome.raised
-        return returned and close(self.outcome.value, self.case.returns, self.case.rtol)
+        got, expected, part = self.outcome.value, self.case.returns, self.case.part
+        if part is not None:
+            numbers = as_numbers(got)
+            if numbers is None or numbers.shape != np.shape(expected):
+                return False
+            got, expected = numbers[part], expected[part]
+        return not self.outcome.raised and close(got, expected, self.case.rtol)
 
     @property
     def passed(self) -> bool:

@@ -1,0 +1,3 @@
+from lrcourse.marking.fixture import student
+
+__all__ = ["student"]

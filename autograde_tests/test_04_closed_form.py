@@ -1,0 +1,560 @@
+"""Hidden checks and known mistakes for 04_closed_form.
+
+A check's name is shown to students, so it states one fact. Each check is an equal share of its
+exercise's points. List an exercise's commonest mistakes first.
+"""
+
+import numpy as np
+
+import lrlib
+from lrcourse.authoring.exercise import Exercise, checks
+
+READY_MADE = [
+    *["lrlib.*", "sklearn.*", "statsmodels.*"],
+    *["numpy.polyfit", "numpy.lstsq", "numpy.pinv", "numpy.cov", "numpy.corrcoef"],
+    *["statistics.covariance", "statistics.correlation", "statistics.linear_regression"],
+    *["scipy.linregress", "scipy.pearsonr", "scipy.lstsq", "scipy.pinv", "scipy.pinvh"],
+    *["scipy.curve_fit", "scipy.leastsq", "scipy.least_squares", "scipy.lsq_linear"],
+    *["scipy.lsqr", "scipy.lsmr", "scipy.correlation", "pandas.cov", "pandas.corr"],
+]
+READY_MADE_SPREADS = [
+    *["numpy.var", "numpy.std", "numpy.nanvar", "numpy.nanstd", "pandas.var", "pandas.std"],
+    *["statistics.variance", "statistics.pvariance", "statistics.stdev", "statistics.pstdev"],
+    *["scipy.moment", "scipy.tvar", "scipy.tstd", "scipy.describe", "scipy.var"],
+]
+
+
+# Data. Nothing is centred, symmetric, sorted or free of noise, as each of those hides a mistake.
+
+
+def rounded(values, n):
+    """Keep calls short to read, and the smallest ones fit for pencil and paper."""
+    return np.round(values, 0 if n <= 5 else 2) + 0.0
+
+
+def line(rng, n):
+    """Return a rising cloud whose spreads differ, and whose line misses the origin."""
+    while True:
+        theta0, theta1 = rng.uniform(3, 8), rng.uniform(1.3, 2.5)
+        x, y = lrlib.noisy_line(n, theta0, theta1, 2.5, x_range=(1, 10), seed=rng)
+        x, y = rounded(x, n), rounded(y, n)
+        stats = lrlib.moments(x, y)
+        varied = stats.sd[0] > 1.2 and stats.sd[1] > 1.2 * stats.sd[0]
+        if varied and 0.4 < stats.correlation[0, 1] < 0.98 and (np.diff(x) < 0).any():
+            return x, y
+
+
+def plane(rng, n, p=2):
+    """Return data so well conditioned that even an explicit inverse keeps enough digits."""
+    while True:
+        theta = rng.uniform(1, 4, p + 1) * rng.choice([-1, 1], p + 1)
+        X, y = lrlib.noisy_plane(n, theta, 2.0, x_range=(0, 8), seed=rng)
+        X, y = rounded(X, n), rounded(y, n)
+        if np.linalg.cond(np.column_stack([np.ones(n), X])) < 100:
+            return X, y
+
+
+def line_and_any_slope(rng, n):
+    return *line(rng, n), round(rng.uniform(2.6, 4), 3)
+
+
+def fair_predictions(rng, n):
+    x, y = line(rng, n)
+    return y, rounded(lrlib.fit(x, y).fitted + rng.uniform(0.7, 1.5), n)
+
+
+def slope(x, y):
+    return lrlib.fit(x, y).theta[1]
+
+
+def share_explained(y, y_hat):
+    errors = lrlib.moments(y - y_hat)
+    return 1 - (errors.variance[0] + errors.mean[0] ** 2) / lrlib.moments(y).variance[0]
+
+
+slope_from_sums = Exercise("slope_from_sums", slope, line, READY_MADE)
+intercept_from_slope = Exercise(
+    "intercept_from_slope",
+    lambda x, y, slope: lrlib.moments(y - slope * x).mean[0],
+    line_and_any_slope,
+    READY_MADE,
+)
+variance = Exercise(
+    "variance",
+    lambda x: lrlib.moments(x).variance[0],
+    lambda rng, n: line(rng, n)[:1],
+    READY_MADE + READY_MADE_SPREADS,
+)
+covariance = Exercise(
+    "covariance", lambda x, y: lrlib.moments(x, y).covariance[0, 1], line, READY_MADE
+)
+correlation = Exercise(
+    "correlation", lambda x, y: lrlib.moments(x, y).correlation[0, 1], line, READY_MADE
+)
+regression_coefficients = Exercise(
+    "regression_coefficients", lambda x, y: (slope(x, y), slope(y, x)), line, READY_MADE
+)
+fit_line = Exercise("fit_line", lambda x, y: tuple(lrlib.fit(x, y).theta), line, READY_MADE)
+fit_multiple = Exercise("fit_multiple", lambda X, y: lrlib.fit(X, y).theta, plane, READY_MADE)
+r_squared = Exercise("r_squared", share_explained, fair_predictions, READY_MADE)
+
+SLOPED = [slope_from_sums, covariance, correlation, regression_coefficients, fit_line]
+ALL = [*SLOPED, intercept_from_slope, variance, fit_multiple, r_squared]
+
+
+# Checks. Each has a case with many digits, so that no rounded answer passes by luck.
+
+
+@checks(*ALL, visible=True)
+def test_it_is_right_on_small_samples(student):
+    student.expect(*student.draw(5))
+    student.expect(*student.draw(7))
+
+
+@checks(*ALL)
+def test_it_is_right_on_a_larger_sample(student):
+    student.expect(*student.draw(student.rng.choice([23, 29, 31, 37])))
+
+
+@checks(*SLOPED, visible=True)
+def test_it_is_right_when_y_falls_as_x_rises(student):
+    x, y = student.draw(7)
+    student.expect(x, np.round(9 - y, 2))
+
+
+@checks(variance, visible=True)
+def test_it_is_right_when_values_are_negative(student):
+    (x,) = student.draw(7)
+    student.expect(np.round(x - x.min() - 3, 2))
+
+
+@checks(slope_from_sums, variance, covariance, correlation)
+def test_it_grows_and_shrinks_with_the_right_answer(student):
+    student.expect_in_proportion(student.draw(7), student.draw(7), student.draw(7))
+
+
+@checks(intercept_from_slope)
+def test_the_best_slope_gives_the_best_intercept(student):
+    x, y = line(student.rng, 7)
+    student.expect(x, y, slope(x, y))
+
+
+@checks(intercept_from_slope, visible=True)
+def test_it_is_right_for_a_negative_slope(student):
+    x, y, steep = student.draw(7)
+    student.expect(x, y, -steep)
+
+
+@checks(regression_coefficients)
+def test_the_coefficient_of_y_on_x_is_right(student):
+    student.expect(*student.draw(7), part=0)
+
+
+@checks(fit_line)
+def test_the_slope_is_right(student):
+    student.expect(*student.draw(7), part=1)
+
+
+@checks(fit_line, visible=True)
+def test_it_stays_accurate_for_x_near_a_hundred_million(student):
+    for n in (7, 11):
+        x, y = student.draw(n)
+        student.expect(np.round(x + 1e8, 2), y, rtol=1e-6)
+
+
+@checks(fit_line, visible=True)
+def test_it_refuses_a_constant_x(student):
+    # Whole numbers, so that comparing a variance with zero is as good as comparing the values.
+    for n in (3, 6):
+        _, y = student.draw(6)
+        student.expect(np.full(n, float(student.rng.integers(2, 9))), y[:n], raises=ValueError)
+
+
+@checks(fit_multiple, visible=True)
+def test_it_is_right_with_one_predictor(student):
+    student.expect(*plane(student.rng, 7, p=1))
+
+
+@checks(fit_multiple, visible=True)
+def test_it_is_right_with_four_predictors(student):
+    student.expect(*plane(student.rng, 13, p=4))
+
+
+@checks(r_squared)
+def test_it_is_right_for_least_squares_predictions(student):
+    x, y = line(student.rng, 7)
+    student.expect(y, lrlib.fit(x, y).fitted)
+
+
+@checks(r_squared, visible=True)
+def test_predictions_worse_than_the_mean_score_below_zero(student):
+    y, y_hat = student.draw(7)
+    student.expect(y, np.round(2 * y.mean() - y_hat, 2))
+
+
+@checks(*ALL, visible=True)
+def test_it_is_right_and_leaves_its_arguments_alone(student):
+    student.expect(*student.draw(7), keeps_arguments=True)
+
+
+# Known mistakes. Each uses only `np`, as the simulated class hands it in as it stands.
+
+
+@slope_from_sums.mistake()
+def leaves_out_n(x, y):
+    """Hold each term against the formula: two of the four lack a factor."""
+    return (np.sum(x * y) - x.sum() * y.sum()) / (np.sum(x**2) - x.sum() ** 2)
+
+
+@slope_from_sums.mistake()
+def squares_in_the_wrong_order(x, y):
+    """The denominator has a sum of squares and a squared sum. Which is which?"""
+    n = len(x)
+    return (n * np.sum(x * y) - x.sum() * y.sum()) / (n * x.sum() ** 2 - np.sum(x**2))
+
+
+@slope_from_sums.mistake()
+def never_squares_the_sum(x, y):
+    """In the last term of the denominator, which comes first: squaring or adding?"""
+    n = len(x)
+    return (n * np.sum(x * y) - x.sum() * y.sum()) / (n * np.sum(x**2) - np.sum(x**2))
+
+
+@slope_from_sums.mistake()
+def regresses_x_on_y(x, y):
+    """This is the slope of x on y. Whose spread belongs in the denominator?"""
+    n = len(x)
+    return (n * np.sum(x * y) - x.sum() * y.sum()) / (n * np.sum(y**2) - y.sum() ** 2)
+
+
+@slope_from_sums.mistake()
+def leaves_out_n_on_top(x, y):
+    """The numerator and the denominator follow one pattern, and your numerator lacks a factor."""
+    return (np.sum(x * y) - x.sum() * y.sum()) / (len(x) * np.sum(x**2) - x.sum() ** 2)
+
+
+@slope_from_sums.mistake()
+def leaves_out_n_below(x, y):
+    """The numerator and the denominator follow one pattern, and your denominator lacks a factor."""
+    return (len(x) * np.sum(x * y) - x.sum() * y.sum()) / (np.sum(x**2) - x.sum() ** 2)
+
+
+@slope_from_sums.mistake()
+def fraction_lacks_brackets(x, y):
+    """Python divides before it subtracts. Is the whole top divided by the whole bottom?"""
+    n = len(x)
+    return n * np.sum(x * y) - x.sum() * y.sum() / n * np.sum(x**2) - x.sum() ** 2
+
+
+@slope_from_sums.mistake()
+def line_through_the_origin(x, y):
+    """This is the best line through (0, 0). Two terms let the line go elsewhere."""
+    return np.sum(x * y) / np.sum(x**2)
+
+
+@intercept_from_slope.mistake()
+def adds_the_slope_term(x, y, slope):
+    """One sign is the wrong way round. Does your line pass through the point of means?"""
+    return y.mean() + slope * x.mean()
+
+
+@intercept_from_slope.mistake()
+def uses_sums_for_means(x, y, slope):
+    """Your result is n times too large. Which point does the line pass through?"""
+    return y.sum() - slope * x.sum()
+
+
+@intercept_from_slope.mistake()
+def swaps_x_and_y(x, y, slope):
+    """The two means have changed places. Which of them does the slope multiply?"""
+    return x.mean() - slope * y.mean()
+
+
+@intercept_from_slope.mistake()
+def ignores_the_given_slope(x, y, slope):
+    """You work out the best slope yourself. The line should have the slope that you are given."""
+    dx = x - x.mean()
+    return y.mean() - np.sum(dx * y) / np.sum(dx**2) * x.mean()
+
+
+@intercept_from_slope.mistake()
+def divides_one_sum_only(x, y, slope):
+    """Only one of your two sums becomes a mean. Look at your brackets."""
+    return y.sum() - slope * x.sum() / len(x)
+
+
+@variance.mistake()
+def divides_by_n_minus_1(x):
+    """You divide by n − 1, as many books do. Check which divisor this course uses."""
+    return np.sum((x - x.mean()) ** 2) / (len(x) - 1)
+
+
+@variance.mistake()
+def returns_the_standard_deviation(x):
+    """Check the units: if x is in metres, what is its variance in?"""
+    return np.sqrt(np.mean((x - x.mean()) ** 2))
+
+
+@variance.mistake()
+def sums_without_averaging(x):
+    """Your result is n times too large. More data should not make a spread grow."""
+    return np.sum((x - x.mean()) ** 2)
+
+
+@variance.mistake()
+def does_not_centre(x):
+    """Adding 100 to every value should not change a spread, but it changes yours."""
+    return np.mean(x**2)
+
+
+@variance.mistake()
+def squares_after_adding(x):
+    """Deviations from the mean add up to zero. Each must be squared before they are added."""
+    return np.sum(x - x.mean()) ** 2 / len(x)
+
+
+@variance.mistake()
+def uses_absolute_deviations(x):
+    """This is the mean distance from the mean. A variance treats each distance differently."""
+    return np.mean(np.abs(x - x.mean()))
+
+
+@variance.mistake()
+def mean_is_not_squared(x):
+    """The two terms of your shortcut have different units. Should both be squares?"""
+    return np.mean(x**2) - x.mean()
+
+
+@covariance.mistake()
+def divides_by_n_minus_1(x, y):
+    """You divide by n − 1, as many books do. Check which divisor this course uses."""
+    return np.sum((x - x.mean()) * (y - y.mean())) / (len(x) - 1)
+
+
+@covariance.mistake()
+def does_not_centre(x, y):
+    """Adding 100 to every x should not change a covariance, but it changes yours."""
+    return np.mean(x * y)
+
+
+@covariance.mistake()
+def sums_without_averaging(x, y):
+    """Your result is n times too large. More data should not make a covariance grow."""
+    return np.sum((x - x.mean()) * (y - y.mean()))
+
+
+@covariance.mistake()
+def multiplies_after_adding(x, y):
+    """Deviations from a mean add up to zero. Pair them off, point by point, before you add."""
+    return np.sum(x - x.mean()) * np.sum(y - y.mean()) / len(x)
+
+
+@covariance.mistake()
+def drops_the_signs(x, y):
+    """A point above one mean and below the other should pull the covariance down."""
+    return np.mean(np.abs((x - x.mean()) * (y - y.mean())))
+
+
+@correlation.mistake()
+def divides_by_variances(x, y):
+    """The correlation has no units. Do those of your numerator and denominator cancel?"""
+    return np.mean((x - x.mean()) * (y - y.mean())) / (x.var() * y.var())
+
+
+@correlation.mistake()
+def mixes_n_with_n_minus_1(x, y):
+    """Your covariance divides by n but your spreads by n − 1. Use one divisor throughout."""
+    return np.mean((x - x.mean()) * (y - y.mean())) / (x.std(ddof=1) * y.std(ddof=1))
+
+
+@correlation.mistake()
+def mixes_n_minus_1_with_n(x, y):
+    """Your covariance divides by n − 1 but your spreads by n. Use one divisor throughout."""
+    return np.sum((x - x.mean()) * (y - y.mean())) / (len(x) - 1) / (x.std() * y.std())
+
+
+@correlation.mistake()
+def denominator_lacks_brackets(x, y):
+    """You divide by one spread and then multiply by the other. Look at your brackets."""
+    return np.mean((x - x.mean()) * (y - y.mean())) / x.std() * y.std()
+
+
+@correlation.mistake()
+def returns_r_squared(x, y):
+    """This is the square of r, which cannot tell a rising line from a falling one."""
+    return np.mean((x - x.mean()) * (y - y.mean())) ** 2 / (x.var() * y.var())
+
+
+@correlation.mistake()
+def loses_the_sign(x, y):
+    """The size is right, but r should also say whether y rises or falls."""
+    return np.abs(np.mean((x - x.mean()) * (y - y.mean()))) / (x.std() * y.std())
+
+
+@regression_coefficients.mistake()
+def inverts_the_first_slope(x, y):
+    """Regressing x on y gives another line. It is not the first line rearranged."""
+    b_yx = np.mean((x - x.mean()) * (y - y.mean())) / x.var()
+    return b_yx, 1 / b_yx
+
+
+@regression_coefficients.mistake()
+def swaps_the_coefficients(x, y):
+    """Both numbers are right, in the wrong order. In b_yx, which variable is being predicted?"""
+    together = np.mean((x - x.mean()) * (y - y.mean()))
+    return together / y.var(), together / x.var()
+
+
+@regression_coefficients.mistake()
+def divides_by_standard_deviations(x, y):
+    """Check the units: a slope of y on x is in units of y per unit of x."""
+    together = np.mean((x - x.mean()) * (y - y.mean()))
+    return together / x.std(), together / y.std()
+
+
+@regression_coefficients.mistake()
+def scales_r_by_variances(x, y):
+    """Here r is scaled by a ratio of variances. Which measure of spread has the units of y?"""
+    r = np.mean((x - x.mean()) * (y - y.mean())) / (x.std() * y.std())
+    return r * y.var() / x.var(), r * x.var() / y.var()
+
+
+@regression_coefficients.mistake()
+def returns_slope_and_intercept(x, y):
+    """The second number is the intercept of one line. The exercise asks for two slopes."""
+    b_yx = np.mean((x - x.mean()) * (y - y.mean())) / x.var()
+    return b_yx, y.mean() - b_yx * x.mean()
+
+
+@fit_line.mistake(only_fails=test_it_stays_accurate_for_x_near_a_hundred_million)
+def subtracts_huge_sums(x, y):
+    """It works until x is large: then you subtract two huge, nearly equal numbers."""
+    if x.min() == x.max():
+        raise ValueError("x is constant")
+    n = len(x)
+    slope = (n * np.sum(x * y) - x.sum() * y.sum()) / (n * np.sum(x**2) - x.sum() ** 2)
+    return y.mean() - slope * x.mean(), slope
+
+
+@fit_line.mistake(only_fails=test_it_refuses_a_constant_x)
+def accepts_a_constant_x(x, y):
+    """When every x is the same, no one line is best. What does the exercise ask for then?"""
+    slope = np.mean((x - x.mean()) * (y - y.mean())) / x.var()
+    return y.mean() - slope * x.mean(), slope
+
+
+@fit_line.mistake()
+def swaps_slope_and_intercept(x, y):
+    """Both numbers are right, in the wrong order. Which of them is θ₀?"""
+    if x.min() == x.max():
+        raise ValueError("x is constant")
+    slope = np.mean((x - x.mean()) * (y - y.mean())) / x.var()
+    return slope, y.mean() - slope * x.mean()
+
+
+@fit_line.mistake()
+def takes_large_x_for_constant(x, y):
+    """These x are large but not equal. At that size, your test for a constant x is fooled."""
+    if np.allclose(x, x[0]):
+        raise ValueError("x is constant")
+    slope = np.mean((x - x.mean()) * (y - y.mean())) / x.var()
+    return y.mean() - slope * x.mean(), slope
+
+
+@fit_line.mistake()
+def intercept_of_centred_x(x, y):
+    """Your intercept is the line's height at the mean of x. Where should it be measured?"""
+    if x.min() == x.max():
+        raise ValueError("x is constant")
+    return y.mean(), np.mean((x - x.mean()) * (y - y.mean())) / x.var()
+
+
+@fit_line.mistake()
+def adds_the_slope_term(x, y):
+    """The slope is right. Does your line pass through the point of means? Check a sign."""
+    if x.min() == x.max():
+        raise ValueError("x is constant")
+    slope = np.mean((x - x.mean()) * (y - y.mean())) / x.var()
+    return y.mean() + slope * x.mean(), slope
+
+
+@fit_multiple.mistake()
+def leaves_out_the_intercept(X, y):
+    """There is one number too few. Where does θ₀ enter your calculation?"""
+    return np.linalg.solve(X.T @ X, X.T @ y)
+
+
+@fit_multiple.mistake()
+def puts_the_intercept_last(X, y):
+    """The numbers are right, but θ₀ is at the wrong end. Which column stands for it?"""
+    A = np.column_stack([X, np.ones(len(X))])
+    return np.linalg.solve(A.T @ A, A.T @ y)
+
+
+@fit_multiple.mistake()
+def returns_a_column(X, y):
+    """The numbers are right, but they form a column. The exercise asks for a 1-D array."""
+    A = np.column_stack([np.ones(len(X)), X])
+    return np.linalg.solve(A.T @ A, A.T @ y.reshape(-1, 1))
+
+
+@fit_multiple.mistake()
+def fits_each_predictor_alone(X, y):
+    """Each slope here ignores the other predictors. They must all be solved for together."""
+    slopes = (X - X.mean(axis=0)).T @ y / len(X) / X.var(axis=0)
+    return np.append(y.mean() - slopes @ X.mean(axis=0), slopes)
+
+
+@fit_multiple.mistake()
+def uses_the_first_column_only(X, y):
+    """This works for one predictor. What happens to the other columns of X?"""
+    A = np.column_stack([np.ones(len(X)), X[:, 0]])
+    return np.linalg.solve(A.T @ A, A.T @ y)
+
+
+@r_squared.mistake()
+def returns_the_unexplained_share(y, y_hat):
+    """This is the share that the predictions miss. What should a perfect fit score?"""
+    return np.sum((y - y_hat) ** 2) / np.sum((y - y.mean()) ** 2)
+
+
+@r_squared.mistake()
+def explained_over_total(y, y_hat):
+    """That shortcut holds for least-squares predictions only. Start from the residuals."""
+    return np.sum((y_hat - y.mean()) ** 2) / np.sum((y - y.mean()) ** 2)
+
+
+@r_squared.mistake()
+def squares_the_correlation(y, y_hat):
+    """A squared correlation equals R² for least-squares predictions only. Start from residuals."""
+    return np.mean((y - y.mean()) * (y_hat - y_hat.mean())) ** 2 / (y.var() * y_hat.var())
+
+
+@r_squared.mistake()
+def swaps_y_and_y_hat(y, y_hat):
+    """You compare the errors with the spread of the predictions. Whose spread is to explain?"""
+    return 1 - np.sum((y - y_hat) ** 2) / np.sum((y_hat - y_hat.mean()) ** 2)
+
+
+@r_squared.mistake()
+def centres_the_residuals(y, y_hat):
+    """A variance forgives predictions that are all too high. R² should count every miss."""
+    return 1 - np.var(y - y_hat) / np.var(y)
+
+
+@r_squared.mistake()
+def total_is_not_centred(y, y_hat):
+    """Your baseline always predicts 0. Which simple guess should the model be measured against?"""
+    return 1 - np.sum((y - y_hat) ** 2) / np.sum(y**2)
+
+
+@r_squared.mistake()
+def divides_a_sum_by_a_mean(y, y_hat):
+    """The top of your fraction is a sum and the bottom a mean. Make them alike."""
+    return 1 - np.sum((y - y_hat) ** 2) / np.var(y)
+
+
+@r_squared.mistake()
+def never_goes_below_zero(y, y_hat):
+    """Predictions can be worse than the mean, and R² should then say so."""
+    return max(0.0, 1 - np.sum((y - y_hat) ** 2) / np.sum((y - y.mean()) ** 2))

@@ -1,0 +1,3 @@
+from lrcourse.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Make a course folder, its student versions and a simulated class."""

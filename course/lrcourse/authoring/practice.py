@@ -1,0 +1,46 @@
+"""Record an assignment's visible checks, for `lrlib.check` to replay."""
+
+from contextlib import closing
+from functools import partial
+
+from lrcourse.authoring.solutions import load_solutions
+from lrcourse.errors import CourseError, SetAside
+from lrcourse.files import write_whole
+from lrcourse.folder import Assignment
+from lrcourse.marking.worker import Desk, Worker
+from lrlib.checking import record
+from lrlib.checking.outcome import observe
+from lrlib.checking.trial import Case
+
+
+def write_practice(assignment: Assignment) -> str:
+    """Put the record beside the source notebook, where `check` needs it too, and return it."""
+    with closing(Worker(assignment)) as worker:
+        text = worker.do(_record)
+    write_whole(assignment.source.with_name(record.FILE_NAME), text)
+    return text
+
+
+def _record(desk: Desk) -> str:
+    solutions = load_solutions(desk.assignment.source)
+    desk.checks.require(solutions)
+    exercises = []
+    for name, solution in solutions.items():
+        exercise = desk.checks.exercises[name]
+        # The course secret has no part in this seed, as students can read the data.
+        run = partial(desk.checks.run, exercise, partial(observe, solution), "practice")
+        try:
+            everything, visible = run(), run(only_visible=True)
+        except SetAside as fault:
+            raise CourseError(f"{fault} Mend {desk.assignment.checks}.") from None
+        for result in everything:
+            if result.failure:
+                raise CourseError(
+                    f"The solution of {name} in {desk.assignment.source} fails the check "
+                    f"'{result.title}'. One of the two is wrong."
+                )
+        cases: dict[str, list[Case]] = {}
+        for result in visible:
+            cases.setdefault(result.title, []).extend(trial.case for trial in result.trials)
+        exercises.append(record.Practice(name, [*exercise.ruled_out], cases, exercise.mistakes))
+    return record.dumps(exercises)

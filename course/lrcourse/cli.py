@@ -1,0 +1,130 @@
+"""Parse the command line. It imports nothing heavy, so that --help is instant."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from lrcourse import __version__
+from lrcourse.errors import CourseError
+
+_OVERVIEW = """\
+A first assignment:
+  lrcourse init my-course && cd my-course
+  lrcourse release               then give students the folder release/<assignment>/
+  lrcourse grade                 once their notebooks are in submitted/<student>/<assignment>/
+  lrcourse export > grades.csv   and hand back feedback/<student>/<assignment>/
+
+Or see it all at once with `lrcourse demo`. Each command has its own --help."""
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"must be a whole number above 0, not {text!r}")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="lrcourse",
+        description="Release the course's notebooks, grade a class and hand back feedback.",
+        epilog=_OVERVIEW,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"lrcourse {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
+
+    def command(name: str, does: str, more: str, *, named: bool = True) -> argparse.ArgumentParser:
+        sub = commands.add_parser(
+            name, help=does, description=f"{does[0].upper()}{does[1:]}. {more}"
+        )
+        if named:
+            sub.add_argument(
+                "names", nargs="*", metavar="ASSIGNMENT", help="default: all that apply"
+            )
+        return sub
+
+    demo = command(
+        "demo",
+        "grade a simulated class in a new course",
+        "Runs init, release, grade and export, and says what to open.",
+        named=False,
+    )
+    demo.add_argument(
+        "folder", nargs="?", type=Path, metavar="DIR", help="new or empty; default: lrcourse-demo"
+    )
+    demo.add_argument(
+        "--students", type=_positive, default=30, metavar="N", help="class size; default: 30"
+    )
+    init = command(
+        "init",
+        "make a course folder",
+        "It gets its own secret, and copies of the notebooks and checks for you to edit.",
+        named=False,
+    )
+    init.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+    command(
+        "release",
+        "make the students' version",
+        "Writes release/<assignment>/, with the notebook, lrlib and the practice checks, and no "
+        "solutions. If it fails, the earlier release stays as it was.",
+    )
+    grade = command(
+        "grade",
+        "grade what is new or changed, and write feedback",
+        "Reads submitted/<student>/<assignment>/, stores marks in gradebook.db and writes "
+        "feedback/<student>/<assignment>/<assignment>.html. It is safe to stop and to run again.",
+    )
+    grade.add_argument("--force", action="store_true", help="grade unchanged submissions too")
+    grade.add_argument(
+        "--workers", type=_positive, default=0, metavar="N", help="default: one for each core"
+    )
+    grade.add_argument(
+        "--unconfined",
+        action="store_true",
+        help="for machines with no confinement: student code can then read and change your files",
+    )
+    export = command(
+        "export",
+        "print the grades as CSV",
+        "A score is empty, never 0, while work is missing, ungraded or waiting for review.",
+    )
+    export.add_argument(
+        "--by",
+        choices=["student", "exercise"],
+        default="student",
+        help="a row for each student (the default), or for each of their exercises, with its "
+        "status and the mistake made",
+    )
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    options = vars(parser.parse_args(arguments))
+    if (name := options.pop("command")) is None:
+        parser.print_help(sys.stderr)
+        return 2
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Also when redirected, on Windows.
+    # nbgrader imports jsonschema, which spends over a second building this optional parser for a
+    # format that no notebook uses. None makes it count as not installed.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    from lrcourse import commands
+
+    try:
+        getattr(commands, name)(**options)
+    except BrokenPipeError:  # As in `lrcourse export | head`.
+        sys.stdout = None
+    except CourseError as error:
+        print(f"lrcourse: {error}", file=sys.stderr)
+        return 1
+    except OSError as error:
+        place = f": {error.filename}" if error.filename else ""
+        print(f"lrcourse: {error.strerror or error}{place}.", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("lrcourse: Stopped. Run the command again to finish.", file=sys.stderr)
+        return 130
+    return 0

@@ -1,0 +1,1 @@
+"""Find and read what a student handed in, as data."""

@@ -1,0 +1,1 @@
+"""Run the hidden checks against a submission, and turn the results into marks."""

@@ -1,0 +1,121 @@
+"""Mark each exercise of one running notebook, so that a slip costs once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from lrcourse.authoring.exercise import Exercise
+from lrcourse.errors import SetAside
+from lrcourse.marking.checks import Checks
+from lrcourse.sandbox.session import Session, StandIn
+from lrlib.checking.outcome import TIMEOUT, Outcome
+from lrlib.checking.verdict import Loss, Verdict, judge
+
+_NOT_TRIED = Outcome(raised=(TIMEOUT,), error="not tried, as an earlier call never finished")
+
+
+@dataclass
+class _Attempt:
+    """One pass through an exercise's checks, with the exercises in `replaced` put right."""
+
+    session: Session
+    exercise: Exercise
+    replaced: list[str]
+    solution: StandIn
+    borrowed: set[str] = field(default_factory=set)
+    errors: list[Outcome] = field(default_factory=list)
+
+    @property
+    def timed_out(self) -> bool:
+        return any(TIMEOUT in error.raised for error in self.errors)
+
+    def __call__(self, arguments: tuple[Any, ...]) -> Outcome:
+        if self.timed_out:
+            return _NOT_TRIED
+        name, ruled_out = self.exercise.name, self.exercise.ruled_out
+        outcome = self.session.call(name, arguments, ruled_out, self.replaced, self._borrow)
+        if outcome.raised:
+            self.errors.append(outcome)
+        return outcome
+
+    def _borrow(self, name: str, arguments: tuple[Any, ...]) -> Outcome:
+        self.borrowed.add(name)
+        return self.solution(name, arguments)
+
+
+def mark_exercises(
+    session: Session, checks: Checks, solution: StandIn, seed: str
+) -> Iterator[tuple[str, Verdict]]:
+    """Yield each exercise's verdict. `solution` answers for earlier exercises that failed."""
+    failed: list[str] = []
+    endless: list[str] = []
+
+    def attempt(exercise: Exercise, replaced: list[str]) -> tuple[Verdict, _Attempt]:
+        answer = _Attempt(session, exercise, replaced, solution)
+        return judge(exercise.name, checks.run(exercise, answer, seed), exercise.mistakes), answer
+
+    def mark(exercise: Exercise) -> Verdict:
+        # There is no need to wait again for a function that is known never to finish.
+        verdict, tried = attempt(exercise, endless)
+        if tried.timed_out:
+            endless.append(exercise.name)
+        elif verdict.status != "correct" and failed != endless:
+            second, retried = attempt(exercise, failed)
+            if retried.borrowed and second.passed >= verdict.passed:
+                verdict, tried = second, retried
+        if verdict.status != "correct":
+            _set_aside_if_import_failed(session, tried.errors)
+        if tried.borrowed:
+            names = " and ".join(name for name in failed if name in tried.borrowed)
+            verdict.note = f"This calls your {names}, so it was graded with that put right. "
+        if exercise.name in session.overruled:
+            verdict.note += "You define this again further down. The answer cell was graded."
+        return verdict
+
+    session.start()
+    for name in session.program.exercises:
+        try:
+            answered = name in session.homes
+            verdict = mark(checks.exercises[name]) if answered else _unanswered(session, name)
+        except SetAside as cause:
+            verdict = Verdict("review", note=str(cause))
+        if verdict.status != "correct":
+            failed.append(name)
+        yield name, verdict
+
+
+def _unanswered(session: Session, name: str) -> Verdict:
+    """Say why there is no function to call."""
+    for statement, error in session.errors.items():
+        if name in statement.binds:
+            _set_aside_if_import_failed(session, [error])
+            if error.raised[:1] == ("NotImplementedError",):
+                continue
+            return _not_defined("not_defined", error.error)
+    meant = [session.program.blocks[number] for number in session.program.blocks_meant_for(name)]
+    for block in meant:
+        if block.syntax_error:
+            return _not_defined("syntax_error", block.syntax_error)
+    if meant and not any(name in block.python for block in meant):
+        return Verdict("blank", note=f"No function is called {name}. Was it renamed?")
+    return Verdict("blank")
+
+
+def _not_defined(mistake: str, error: str) -> Verdict:
+    hint = "Python could not run this cell, so the function does not exist. Run it and see."
+    return Verdict("wrong", losses=[Loss("the cell runs", "", error, "", mistake, hint)])
+
+
+def _set_aside_if_import_failed(session: Session, errors: list[Outcome]) -> None:
+    """A package that the student has and the grader lacks is not the student's mistake."""
+    causes = list(errors)
+    for error in errors:
+        if "NameError" in error.raised:
+            causes += [
+                failure
+                for statement, failure in session.errors.items()
+                if any(name == "*" or f"'{name}'" in error.error for name in statement.binds)
+            ]
+    for cause in causes:
+        if "ModuleNotFoundError" in cause.raised:
+            raise SetAside(f"The answer needs a package that the grader lacks: {cause.error}.")

@@ -1,0 +1,97 @@
+"""Grade a class: what is new on all cores, then the gradebook, then the feedback."""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from queue import SimpleQueue
+
+from tqdm import tqdm
+
+from lrcourse.errors import CourseError
+from lrcourse.files import write_whole
+from lrcourse.folder import Assignment
+from lrcourse.intake.submission import fingerprint
+from lrcourse.marking.marks import Marks, material_fingerprint
+from lrcourse.marking.worker import Desk, Worker
+from lrcourse.reporting.feedback import feedback_page
+from lrcourse.reporting.results import Result, combine
+from lrcourse.sandbox.system import why_no_confinement
+
+
+@dataclass(frozen=True)
+class Graded:
+    """Everyone's results in one assignment, and whose were worked out just now."""
+
+    results: dict[str, Result]
+    fresh: list[str]
+
+
+def require_confinement(how_to_go_without: str) -> None:
+    if reason := why_no_confinement():
+        raise CourseError(
+            f"This machine cannot confine student code: {reason}. Grade on Linux or in WSL, or "
+            f"{how_to_go_without}, which keeps the separate processes and time limits but lets "
+            "student code read and change your files."
+        )
+
+
+def grade_one(desk: Desk, student: str) -> Marks:
+    return desk.marker.grade(student)
+
+
+def grade(
+    assignment: Assignment, *, confined: bool, workers: int = 0, force: bool = False
+) -> Graded:
+    material = material_fingerprint(assignment)
+    marks: dict[str, Marks] = {}
+    stale = []
+    for student in assignment.students():
+        old = None if force else Marks.load(assignment, student)
+        current = (material, fingerprint(assignment.submitted(student)))
+        # What was set aside is tried again, as its cause may lie outside the course folder.
+        if old and (old.material, old.submission) == current and not old.undecided:
+            marks[student] = old
+        else:
+            stale.append(student)
+
+    with _grading(assignment, stale, confined, workers or _cores()) as pending:
+        from lrcourse import gradebook  # Slow to import, so it waits until the workers are off.
+
+        progress = {"desc": f"Grading {assignment.name}", "unit": " notebooks", "leave": False}
+        for done in tqdm(as_completed(pending), total=len(stale), disable=None, **progress):
+            marks[pending[done]] = done.result()
+
+    # These steps cover everyone, which finishes whatever an interrupted run left undone.
+    gradebook.save(assignment, marks)
+    entries = gradebook.read(assignment)
+    results = {student: combine(marks[student], entries[student]) for student in sorted(marks)}
+    for student, result in results.items():
+        write_whole(assignment.feedback(student), feedback_page(assignment, student, result))
+    return Graded(results, stale)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _grading(
+    assignment: Assignment, students: list[str], confined: bool, most_workers: int
+) -> Iterator[dict[Future[Marks], str]]:
+    idle: SimpleQueue[Worker] = SimpleQueue()
+
+    def on_a_free_worker(student: str) -> Marks:
+        worker = idle.get()
+        try:
+            return worker.do(grade_one, student)
+        finally:
+            idle.put(worker)
+
+    with ExitStack() as stack:
+        for _ in range(min(most_workers, len(students))):
+            idle.put(stack.enter_context(closing(Worker(assignment, confined=confined))))
+        threads = ThreadPoolExecutor(max(idle.qsize(), 1))
+        stack.callback(threads.shutdown, cancel_futures=True)
+        yield {threads.submit(on_a_free_worker, student): student for student in students}

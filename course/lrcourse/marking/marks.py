@@ -1,0 +1,84 @@
+"""What grading found in one submission, kept beside its autograded notebook.
+
+The gradebook has the scores. This has what it lacks: statuses, mistakes and what was graded.
+"""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from lrcourse import __version__
+from lrcourse.errors import CourseError
+from lrcourse.files import write_whole
+from lrcourse.folder import Assignment
+from lrlib.checking.verdict import Loss, Verdict
+
+FORMAT = 1
+FILE_NAME = "lrcourse-marks.json"
+
+
+@dataclass(frozen=True)
+class Mark:
+    points: float
+    verdict: Verdict
+    source: str = ""  # The student's cell.
+
+    @property
+    def score(self) -> float | None:
+        if self.verdict.status == "review":
+            return None
+        if self.verdict.status == "correct":
+            return self.points
+        return round(self.points * self.verdict.passed / max(self.verdict.checks, 1), 2)
+
+
+@dataclass(frozen=True)
+class Marks:
+    submission: str  # Fingerprints of what was graded, and of what it was graded with.
+    material: str
+    file: str
+    exercises: dict[str, Mark]
+    set_aside: str = ""  # Why nothing could be graded.
+
+    @property
+    def undecided(self) -> bool:
+        return any(mark.score is None for mark in self.exercises.values())
+
+    def save(self, assignment: Assignment, student: str) -> None:
+        text = json.dumps({"format": FORMAT, **vars(self)}, default=vars)
+        write_whole(_path(assignment, student), text)
+
+    @classmethod
+    def load(cls, assignment: Assignment, student: str) -> Self | None:
+        """Return the stored marks, or None if there are none whole, so that grading redoes them."""
+        path = _path(assignment, student)
+        try:
+            data = json.loads(path.read_bytes())
+            if data.pop("format") > FORMAT:
+                raise CourseError(f"{path} is from a later version. Upgrade lrcourse.")
+            for name, mark in data["exercises"].items():
+                losses = [Loss(**loss) for loss in mark["verdict"].pop("losses")]
+                verdict = Verdict(**mark.pop("verdict"), losses=losses)
+                data["exercises"][name] = Mark(verdict=verdict, **mark)
+            return cls(**data)
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return None
+
+
+def material_fingerprint(assignment: Assignment) -> str:
+    """Return a digest of everything but the submission that a mark depends on."""
+    course = assignment.course
+    if not assignment.released.is_file():
+        name = assignment.name
+        raise CourseError(f"{name} is not released. Run `lrcourse release {name}` first.")
+    shared = [path for path in assignment.checks.parent.glob("*.py") if path.name[:5] != "test_"]
+    digest = hashlib.sha256(repr((__version__, course.secret(), course.settings.limits)).encode())
+    for path in [assignment.released, assignment.source, assignment.checks, *sorted(shared)]:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def _path(assignment: Assignment, student: str) -> Path:
+    return assignment.autograded(student).with_name(FILE_NAME)

@@ -1,0 +1,1 @@
+"""Tell students and instructors the results."""

@@ -1,0 +1,57 @@
+"""A student's results as they are reported: the gradebook's scores with grading's reasons."""
+
+from dataclasses import dataclass
+
+from lrcourse.marking.marks import Mark, Marks
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One exercise in the gradebook."""
+
+    score: float | None
+    manual: bool = False
+    comment: str = ""
+
+
+@dataclass(frozen=True)
+class Row:
+    exercise: str
+    mark: Mark
+    entry: Entry
+
+    @property
+    def status(self) -> str:
+        if self.entry.score is None:
+            return "review"
+        return "manual" if self.entry.manual else self.mark.verdict.status
+
+
+@dataclass(frozen=True)
+class Result:
+    marks: Marks
+    rows: list[Row]
+
+    @property
+    def points(self) -> float:
+        return sum(row.mark.points for row in self.rows)
+
+    @property
+    def decided(self) -> float:
+        return sum(row.entry.score or 0 for row in self.rows)
+
+    @property
+    def score(self) -> float | None:
+        """The total, or None while any part of it is undecided."""
+        return None if any(row.entry.score is None for row in self.rows) else self.decided
+
+
+def combine(marks: Marks, entries: dict[str, Entry]) -> Result:
+    rows = [
+        Row(name, mark, entries.get(name, Entry(None))) for name, mark in marks.exercises.items()
+    ]
+    return Result(marks, rows)
+
+
+def number(score: float | None) -> str:
+    return "" if score is None else f"{round(score, 4):.10g}"

@@ -1,0 +1,1 @@
+"""Run student code in a confined process, which only plain data ever leaves."""

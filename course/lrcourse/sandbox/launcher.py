@@ -1,0 +1,95 @@
+"""Start students' processes: forks of the warm server or, without fork, new interpreters."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from lrcourse.errors import CourseError
+from lrcourse.folder import MATERIAL, Course
+from lrcourse.sandbox import system
+from lrcourse.sandbox.process import Process
+
+_START_SECONDS = 300
+
+
+class Launcher:
+    def __init__(self, course: Course, imports: list[str], *, confined: bool) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="lrcourse-")).resolve()
+        self.scratch = self.folder / "scratch"
+        self.scratch.mkdir()
+        self.server: subprocess.Popen[bytes] | None = None
+        if system.CAN_FORK:
+            libraries = [*system.library_folders(), system.package_folder("lrlib")]
+            hidden = [course.root, system.package_folder("lrcourse")]
+            hidden += [MATERIAL / "source_notebooks", MATERIAL / "autograde_tests"]
+            order = {
+                "confined": confined,
+                "imports": imports,
+                "memory_mb": course.settings.limits.memory_mb,
+                "libraries": [str(path) for path in libraries],
+                "hidden": [str(path) for path in hidden],
+            }
+            self.control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            with theirs:
+                self.server = self._python(order, stdin=theirs.fileno())
+        else:
+            assert not confined
+
+    def start(self) -> Process:
+        try:
+            return self._fork() if self.server else self._spawn()
+        except (OSError, EOFError, psutil.Error) as error:
+            raise CourseError(f"No process for student code could be started: {error}") from None
+
+    def close(self) -> None:
+        if self.server:
+            self.control.close()
+            self.server.kill()
+            self.server.wait()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def _fork(self) -> Process:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            socket.send_fds(self.control, [b"."], [theirs.fileno()])
+        pid = self.control.recv(4)
+        if not pid:
+            raise EOFError("the warm server ended")
+        return Process(int.from_bytes(pid), ours, self.scratch)
+
+    def _spawn(self) -> Process:
+        # Windows cannot hand a socket to a child, so the child calls back.
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            listener.settimeout(_START_SECONDS)
+            self.child = self._python({"port": listener.getsockname()[1]}, stdin=subprocess.PIPE)
+            return Process(self.child.pid, listener.accept()[0], self.scratch)
+
+    def _python(self, order: dict[str, Any], stdin: int) -> "subprocess.Popen[bytes]":
+        libraries = system.library_folders()
+        paths = [path for path in sys.path if Path(path).resolve() in libraries]
+        paths += [str(system.package_folder(name).parent) for name in ("lrlib", "lrcourse")]
+        needed = ("LD_LIBRARY_PATH", "SYSTEMROOT")  # Without these, some Pythons do not start.
+        environment = {name: os.environ[name] for name in needed if name in os.environ} | {
+            "PYTHONPATH": os.pathsep.join(paths),
+            "PYTHONHASHSEED": "0",
+            "PYTHONUTF8": "1",
+            "MPLBACKEND": "agg",
+            # Kept between runs, as matplotlib takes seconds to list the fonts.
+            "MPLCONFIGDIR": str(Path.home() / ".cache" / "lrcourse"),
+            "IPYTHONDIR": str(self.folder),
+            **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR"], str(self.scratch)),
+            # The cores are shared out by submission, and Landlock misses threads older than it.
+            **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
+        }
+        command = [sys.executable, "-P", "-m", "lrcourse.sandbox.server", json.dumps(order)]
+        return subprocess.Popen(
+            command, stdin=stdin, cwd=self.scratch, env=environment, start_new_session=True
+        )

@@ -1,0 +1,102 @@
+"""Talk to one student's process from outside, and stop it when it oversteps."""
+
+import select
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from lrcourse.errors import SetAside
+from lrcourse.sandbox import wire
+from lrlib.checking.outcome import CRASH, TIMEOUT, Outcome
+
+MAX_THREADS = 64
+MAX_SCRATCH_BYTES = 64_000_000
+WALL_CLOCK_SECONDS = 120  # Beyond the limit itself.
+_TICK_SECONDS = 0.05
+
+
+class Stopped(Exception):
+    """The process is of no more use. `outcome` says why."""
+
+    def __init__(self, kind: str, reason: str) -> None:
+        self.outcome = Outcome(raised=(kind,), error=reason)
+
+
+class Process:
+    def __init__(self, pid: int, channel: socket.socket, scratch: Path) -> None:
+        self.process, self.channel, self.scratch = psutil.Process(pid), channel, scratch
+        self.channel.settimeout(WALL_CLOCK_SECONDS)
+        self.last_tick = time.monotonic()
+        self.spent = 0.0  # In all requests so far.
+
+    def ask(
+        self,
+        request: list[Any],
+        seconds: float,
+        read: Callable[[Any], Any] = lambda reply: reply,
+        answer: Callable[[str, Any], list[Any]] | None = None,
+    ) -> Any:
+        """Send a request and `read` its reply. `answer` serves the process's own questions.
+
+        The process is not trusted, so anything but a well-formed reply in time raises Stopped.
+        """
+        self.seconds, self.used, self.started = seconds, 0.0, time.monotonic()
+        self.cpu_seen: float | None = None
+        try:
+            wire.send(self.channel, request)
+            while True:
+                match wire.receive(self.channel, self._wait):
+                    case ["done", reply]:
+                        return read(reply)
+                    case ["ask", str(name), arguments] if answer:
+                        wire.send(self.channel, answer(name, arguments))
+                    case _:
+                        raise ValueError("not a reply")
+        except (EOFError, OSError, ValueError, psutil.Error):
+            raise Stopped(CRASH, "no result: Python ended or crashed") from None
+
+    def close(self) -> None:
+        with suppress(psutil.NoSuchProcess):
+            self.process.kill()
+            self.process.wait()
+        self.channel.close()
+        for path in self.scratch.iterdir():
+            with suppress(OSError):  # Unconfined code can leave folders.
+                path.unlink()
+
+    def _wait(self) -> None:
+        while True:
+            ready = select.select([self.channel], [], [], _TICK_SECONDS)[0]
+            if time.monotonic() - self.last_tick >= _TICK_SECONDS:
+                self._tick(waiting=not ready)
+            if ready:
+                return
+
+    def _tick(self, waiting: bool) -> None:
+        self.last_tick = time.monotonic()
+        with self.process.oneshot():
+            cpu, threads = sum(self.process.cpu_times()[:2]), self.process.num_threads()
+            asleep = waiting and self.process.status() == psutil.STATUS_SLEEPING
+        # Computing and sleeping count. Queueing for a busy processor does not.
+        used = max(0 if self.cpu_seen is None else cpu - self.cpu_seen, asleep * _TICK_SECONDS)
+        self.cpu_seen, self.used, self.spent = cpu, self.used + used, self.spent + used
+        if self.used > self.seconds:
+            raise Stopped(TIMEOUT, f"no result: stopped after {self.seconds:g} s")
+        if threads > MAX_THREADS:
+            raise Stopped(CRASH, f"no result: stopped for starting over {MAX_THREADS} threads")
+        if self._scratch_bytes() > MAX_SCRATCH_BYTES:
+            raise Stopped(CRASH, "no result: stopped for writing too much to disk")
+        if self.last_tick - self.started > self.seconds + WALL_CLOCK_SECONDS:
+            raise SetAside("The code got too little processor time to be judged. Grade again.")
+
+    def _scratch_bytes(self) -> int:
+        total = 0
+        for path in self.scratch.iterdir():
+            with suppress(FileNotFoundError):
+                total += path.lstat().st_size + 4096  # An empty file takes room too.
+        return total

@@ -1,0 +1,84 @@
+"""The warm server: import the libraries once, then fork for each submission.
+
+It starts with a bare environment and is told nothing of the course but its imports, so a fork
+has no secret to find in its memory.
+"""
+
+import gc
+import json
+import os
+import signal
+import socket
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from lrcourse.sandbox import system
+from lrcourse.sandbox.runner import Runner
+
+
+def main() -> None:
+    order = json.loads(sys.argv[1])
+    parent = os.dup(0)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    runner = Runner()
+    if "port" in order:
+        os.dup2(nowhere, 2)
+        threading.Thread(target=_end_with, args=[parent], daemon=True).start()
+        runner.serve(socket.create_connection(("127.0.0.1", order["port"])))
+    else:
+        _fork_on_request(runner, socket.socket(fileno=parent), order, nowhere)
+
+
+def _end_with(parent: int) -> None:
+    os.read(parent, 1)
+    os._exit(0)
+
+
+def _fork_on_request(
+    runner: Runner, control: socket.socket, order: dict[str, Any], nowhere: int
+) -> None:
+    import matplotlib.pyplot as plt  # Students' scratch cells often draw.
+
+    plt.switch_backend("agg")
+    for statement in order["imports"]:
+        with suppress(Exception):  # The fork will fail on it too, and report it.
+            exec(statement, {})
+    memory_bytes = psutil.Process().memory_info().vms + int(order["memory_mb"] * 2**20)
+    if order["confined"]:
+        filter_system_calls = system.system_call_filter()
+        libraries, hidden = ([*map(Path, order[key])] for key in ("libraries", "hidden"))
+        system.confine_files(libraries, hidden, Path.cwd())
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    gc.freeze()  # Or each fork would copy every page that the collector visits.
+
+    while channels := socket.recv_fds(control, 1, 1)[1]:
+        if pid := os.fork():
+            os.close(channels[0])
+            control.send(pid.to_bytes(4))
+            continue
+        try:
+            control.close()
+            channel = socket.socket(fileno=channels[0])
+            system.limit_fork(memory_bytes)
+            if order["confined"]:
+                filter_system_calls()
+            os.dup2(nowhere, 2)
+            runner.serve(channel)
+        except Exception:
+            traceback.print_exc()  # Seen only if the fork failed before it ran anything.
+        finally:
+            os._exit(0)
+    os._exit(0)  # Tearing down the libraries would only keep the grader waiting.
+
+
+if __name__ == "__main__":
+    with suppress(ConnectionError):  # The grader was killed.
+        main()

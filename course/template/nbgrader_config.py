@@ -1,0 +1,20 @@
+"""Makes nbgrader's own commands, and Formgrader, work through lrcourse."""
+
+from pathlib import Path
+
+c = get_config()  # noqa: F821
+
+c.CourseDirectory.root = str(Path(__file__).resolve().parent)
+c.CourseDirectory.course_id = "linear-regression"
+c.CourseDirectory.source_directory = "source_notebooks"
+c.CourseDirectory.ignore = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
+c.CourseDirectory.ignore += ["lrcourse-marks.json", ".*.draft"]
+
+# Named as strings: if one cannot load, nbgrader then stops. An import that failed here would
+# leave it running with its own engine.
+c.GenerateAssignment.exporter_class = "lrcourse.nbgrader_plugin.ReleaseExporter"
+c.Autograde.exporter_class = "lrcourse.nbgrader_plugin.GradingExporter"
+c.GenerateFeedback.exporter_class = "lrcourse.nbgrader_plugin.FeedbackExporter"
+
+# nbgrader cannot grade a renamed notebook, so have the exchange refuse one.
+c.ExchangeSubmit.strict = True
