@@ -27,9 +27,9 @@ from lrlib.inputs import Floats
 NAMES = ["Norris", "Pontius", "NoInt1", "NoInt2", "Filip", "Longley"]
 NAMES += [f"Wampler{i}" for i in range(1, 6)]
 N_ORDERS = 200
-# Rows, predictors and repeats.
-SIZES = [(100, 1, 500), (100, 20, 500), (10**5, 1, 15), (10**6, 1, 9)]
-SIZES += [(10**5, 20, 5), (10**6, 20, 3)]
+# Rows, predictors, repeats and the lowest x. Data far from 0 are ill-conditioned, which takes time.
+SIZES = [(100, 1, 500, 0), (100, 20, 500, 0), (10**5, 1, 15, 0), (10**6, 1, 9, 0)]
+SIZES += [(10**6, 1, 9, 1e8), (10**5, 20, 9, 0), (10**6, 20, 3, 0)]
 
 
 class Problem(NamedTuple):
@@ -117,8 +117,8 @@ def print_accuracy(folder: Path) -> None:
 
 def print_speed() -> None:
     rows = []
-    for n, p, repeats in SIZES:
-        X, y = lrlib.noisy_plane(n, np.arange(1, p + 2), sigma=1, seed=0)
+    for n, p, repeats, low in SIZES:
+        X, y = lrlib.noisy_plane(n, np.arange(1, p + 2), sigma=1, x_range=(low, low + 10), seed=0)
         problem = Problem(X, np.column_stack([np.ones(n), X]), y)
         seconds: dict[str, list[float]] = {name: [] for name in SOLVERS}
         # Short turns share a busy machine's slow moments evenly, yet let each library warm up.
@@ -135,7 +135,7 @@ def print_speed() -> None:
         tracemalloc.stop()
         rows.append(
             [
-                f"{n:,} × {p}",
+                f"{n:,} × {p}" + (f", x near {low:.0e}" if low else ""),
                 *(f"{1000 * median:.{2 if median < 0.01 else 0}f}" for median in medians.values()),
                 f"{medians['lrlib'] / medians['np.linalg.lstsq']:.1f}",
                 f"{peak_bytes / 1e6:.2f}",
