@@ -19,7 +19,7 @@ from lrlib.inputs import Floats
 
 EPSILON = 2.0**-52
 # Few enough rows that a block stays in the processor's cache while it is worked on.
-BLOCK_ROWS = 4096
+BLOCK_ROWS = 8192
 # Columns that cancel to 12 digits count as dependent: the rest could be the data's own rounding.
 MAX_CONDITION = 1e12
 # Each step gains 16 − log10(condition) digits, so at least 4.
@@ -59,14 +59,16 @@ def solve(columns: Floats) -> Solution:
         )
 
 
-def _blocks(columns: Floats, scales: Floats) -> Iterator[Floats]:
-    for start in range(0, columns.shape[1], BLOCK_ROWS):
-        yield columns[:, start : start + BLOCK_ROWS] * scales
+def _blocks(columns: Floats, scales: Floats, height: int) -> Iterator[Floats]:
+    for start in range(0, columns.shape[1], height):
+        yield columns[:, start : start + height] * scales
 
 
 def _factorise(columns: Floats, scales: Floats) -> Floats:
     """Return the R of a QR factorisation of [A y]. Its last column is Qᵀy, so Q is not needed."""
-    triangles = [np.linalg.qr(block.T, mode="r") for block in _blocks(columns, scales)]
+    # Blocks too small for BLAS to share among threads, which stall one another on a busy machine.
+    height = max(BLOCK_ROWS // len(columns), 16 * len(columns))
+    triangles = [np.linalg.qr(block.T, mode="r") for block in _blocks(columns, scales, height)]
     stacked = np.vstack(triangles)
     return stacked if len(triangles) == 1 else np.asarray(np.linalg.qr(stacked, mode="r"))
 
@@ -92,7 +94,7 @@ def _sliced_gram(columns: Floats, scales: Floats, n_slices: int) -> Floats:
     """Return slices that add up to Aᵀ[A y], both sides of the normal equations."""
     width, n = columns.shape
     products = np.zeros((n_slices * width, n_slices * width))
-    for block in _blocks(columns, scales):
+    for block in _blocks(columns, scales, BLOCK_ROWS):
         slices = _split(block, n_slices, largest=1, n_terms=n).reshape(len(products), -1)
         products += slices @ slices.T
     # Each entry is a sum over all pairs of slices. Slicing again makes that sum exact.
