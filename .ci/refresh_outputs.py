@@ -5,6 +5,10 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
+from lrcourse.authoring.practice import write_practice
+from lrcourse.folder import Course
+from lrcourse.settings import Settings
+
 ROOT = Path(__file__).resolve().parents[1]
 TEXT = ("text/plain", "text/markdown")
 
@@ -33,6 +37,7 @@ def refresh(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    for path in sorted(ROOT.glob("source_notebooks/[!.]*/*.ipynb")):
-        refresh(path)
-        print(path.relative_to(ROOT))
+    for assignment in Course(ROOT, Settings()).assignments():
+        write_practice(assignment)
+        refresh(assignment.source)
+        print(assignment.source.relative_to(ROOT))

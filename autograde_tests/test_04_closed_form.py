@@ -40,7 +40,9 @@ def line(rng, n):
         x, y = rounded(x, n), rounded(y, n)
         stats = lrlib.moments(x, y)
         varied = stats.sd[0] > 1.2 and stats.sd[1] > 1.2 * stats.sd[0]
-        if varied and 0.4 < stats.correlation[0, 1] < 0.98 and (np.diff(x) < 0).any():
+        against_the_trend = (x - stats.mean[0]) * (y - stats.mean[1]) < -0.1
+        untidy = against_the_trend.any() and (np.diff(x) < 0).any()
+        if varied and untidy and 0.4 < stats.correlation[0, 1] < 0.98:
             return x, y
 
 

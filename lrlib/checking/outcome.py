@@ -3,11 +3,12 @@
 import copy
 import io
 import sys
+import threading
 import traceback
-from collections.abc import Callable, Collection, Sequence
-from contextlib import redirect_stderr, redirect_stdout
-from dataclasses import dataclass
-from types import CodeType, FrameType
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, replace
+from types import CodeType, FrameType, FunctionType
 from typing import Any, Self
 
 from lrlib.checking.values import decode, encode
@@ -26,13 +27,14 @@ class Outcome:
     error: str = ""
     changed_arguments: bool = False
     ready_made: str = ""  # A ruled-out routine that ran.
+    called: tuple[str, ...] = ()  # The student's other exercises that ran.
 
     @property
     def stopped(self) -> bool:
         return self.raised in {(TIMEOUT,), (CRASH,)}
 
     @classmethod
-    def of_error(cls, error: BaseException, ready_made: str = "") -> Self:
+    def of_error(cls, error: BaseException) -> Self:
         raised = tuple(kind.__name__ for kind in type(error).__mro__)
         text = f"{raised[0]}: {error}".removesuffix(": ")[:500]
         frames = traceback.walk_tb(error.__traceback__)
@@ -41,18 +43,17 @@ class Outcome:
             frame, line = own[-1]
             inside = frame.f_code.co_name
             text += f" (line {line} of the cell{f', in {inside}' * inside.isidentifier()})"
-        return cls(raised=raised, error=text, ready_made=ready_made)
+        return cls(raised=raised, error=text)
 
     def to_data(self) -> list[Any]:
-        value, raised = encode(self.value), list(self.raised)
-        return [value, raised, self.error, self.changed_arguments, self.ready_made]
+        return [encode(self.value), *list(vars(self).values())[1:]]
 
     @classmethod
     def from_data(cls, data: Any) -> Self:
         match data:
-            case [value, list(raised), str(error), bool(changed), str(ready_made)]:
-                names = tuple(name for name in raised if isinstance(name, str))
-                return cls(decode(value), names, error[:1000], changed, ready_made[:100])
+            case [value, list(raised), str(error), bool(changed), str(routine), list(called)]:
+                kinds, names = tuple(map(str, raised)), tuple(map(str, called))
+                return cls(decode(value), kinds, error[:1000], changed, routine[:100], names)
         raise ValueError("not an encoded outcome")
 
 
@@ -60,13 +61,33 @@ class Watch:
     """Sees which functions run, whatever name they are called by.
 
     `ruled_out` holds entries such as "numpy.polyfit" (any function of that name in the package)
-    and "sklearn.*" (the whole package).
+    and "sklearn.*" (the whole package). `exercises` are the student's functions, by name.
     """
 
-    def __init__(self, ruled_out: Collection[str]) -> None:
-        self.ruled_out = ruled_out
+    def __init__(self, ruled_out: Collection[str], exercises: Mapping[str, object]) -> None:
+        self.ruled_out, self.exercises = ruled_out, exercises
         self.ran: set[CodeType] = set()
         self.ready_made = ""
+
+    @property
+    def called(self) -> tuple[str, ...]:
+        """The exercises that ran. One that is not a plain function cannot be seen, so it counts."""
+        return tuple(
+            name
+            for name, function in self.exercises.items()
+            if not isinstance(function, FunctionType) or function.__code__ in self.ran
+        )
+
+    def __enter__(self) -> None:
+        self.previous = sys.getprofile()
+        sys.setprofile(self)
+        threading.setprofile(self)
+
+    def __exit__(self, error: object, *_: object) -> None:
+        if error is None and sys.getprofile() is not self:
+            self.ready_made = self.ready_made or "code that it hides from the checks"
+        sys.setprofile(self.previous)
+        threading.setprofile(None)
 
     def __call__(self, frame: FrameType, event: str, _: object) -> None:
         if event != "call" or frame.f_code in self.ran or self.ready_made:
@@ -99,21 +120,18 @@ def observe(
 ) -> Outcome:
     """Call `function` on copies of `arguments`, in silence."""
     copies = copy.deepcopy(arguments)
-    profiler = sys.getprofile()
     try:
         with redirect_stdout(_Discard()), redirect_stderr(_Discard()):
-            sys.setprofile(watch)
-            try:
+            with watch or nullcontext():
                 value = function(*copies)
-            finally:
-                sys.setprofile(profiler)
             value = decode(encode(value))
     except KeyboardInterrupt:
         raise
     except BaseException as error:
-        return Outcome.of_error(error, watch.ready_made if watch else "")
-    changed = encode(copies) != encode(arguments)
-    return Outcome(value, changed_arguments=changed, ready_made=watch.ready_made if watch else "")
+        outcome = Outcome.of_error(error)
+    else:
+        outcome = Outcome(value, changed_arguments=encode(copies) != encode(arguments))
+    return replace(outcome, ready_made=watch.ready_made, called=watch.called) if watch else outcome
 
 
 class _Discard(io.StringIO):

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -74,14 +75,12 @@ def _try(name: str, exercises: dict[str, record.Practice], namespace: dict[str, 
         return Verdict("blank", note=f"There is no function called {name}. Run its cell again.")
     if is_blank(function):
         return Verdict("blank", note="Write your answer, run its cell, then run this check.")
-    watch = Watch(exercises[name].ruled_out)
+    earlier = takewhile(lambda other: other != name, exercises)
+    watch = Watch(exercises[name].ruled_out, {k: namespace[k] for k in earlier if k in namespace})
     verdict = exercises[name].replay(function, watch)
-    if verdict.status != "correct":
-        names = list(exercises)
-        for earlier in names[: names.index(name)]:
-            called = getattr(namespace.get(earlier), "__code__", None) in watch.ran
-            if called and _try(earlier, exercises, namespace).status != "correct":
-                # Any hint would be about the other function's slip.
-                note = f"This calls your {earlier}, which does not pass yet. Mend that one first."
-                return Verdict(verdict.status, verdict.passed, verdict.checks, note=note)
+    for other in watch.called if verdict.status != "correct" else ():
+        if _try(other, exercises, namespace).status != "correct":
+            # Any hint would be about the other function's slip.
+            note = f"This calls your {other}, which does not pass yet. Mend that one first."
+            return Verdict(verdict.status, verdict.passed, verdict.checks, note=note)
     return verdict

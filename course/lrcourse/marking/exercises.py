@@ -23,6 +23,7 @@ class _Attempt:
     replaced: list[str]
     solution: StandIn
     borrowed: set[str] = field(default_factory=set)
+    called: set[str] = field(default_factory=set)
     errors: list[Outcome] = field(default_factory=list)
 
     @property
@@ -34,6 +35,8 @@ class _Attempt:
             return _NOT_TRIED
         name, ruled_out = self.exercise.name, self.exercise.ruled_out
         outcome = self.session.call(name, arguments, ruled_out, self.replaced, self._borrow)
+        # A process that was lost cannot say what it had called.
+        self.called.update(self.session.program.exercises if outcome.stopped else outcome.called)
         if outcome.raised:
             self.errors.append(outcome)
         return outcome
@@ -59,7 +62,7 @@ def mark_exercises(
         verdict, tried = attempt(exercise, endless)
         if tried.timed_out:
             endless.append(exercise.name)
-        elif verdict.status != "correct" and failed != endless:
+        elif verdict.status != "correct" and tried.called.intersection(failed):
             second, retried = attempt(exercise, failed)
             if retried.borrowed and second.passed >= verdict.passed:
                 verdict, tried = second, retried
@@ -117,5 +120,5 @@ def _set_aside_if_import_failed(session: Session, errors: list[Outcome]) -> None
                 if any(name == "*" or f"'{name}'" in error.error for name in statement.binds)
             ]
     for cause in causes:
-        if "ModuleNotFoundError" in cause.raised:
-            raise SetAside(f"The answer needs a package that the grader lacks: {cause.error}.")
+        if "ImportError" in cause.raised:
+            raise SetAside(f"The answer imports something that the grader lacks: {cause.error}.")

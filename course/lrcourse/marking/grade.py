@@ -1,6 +1,5 @@
 """Grade a class: what is new on all cores, then the gradebook, then the feedback."""
 
-import os
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, closing, contextmanager
@@ -17,7 +16,7 @@ from lrcourse.marking.marks import Marks, material_fingerprint
 from lrcourse.marking.worker import Desk, Worker
 from lrcourse.reporting.feedback import feedback_page
 from lrcourse.reporting.results import Result, combine
-from lrcourse.sandbox.system import why_no_confinement
+from lrcourse.sandbox.system import usable_cores, why_no_confinement
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ def grade(
         else:
             stale.append(student)
 
-    with _grading(assignment, stale, confined, workers or _cores()) as pending:
+    with _grading(assignment, stale, confined, workers or usable_cores()) as pending:
         from lrcourse import gradebook  # Slow to import, so it waits until the workers are off.
 
         progress = {"desc": f"Grading {assignment.name}", "unit": " notebooks", "leave": False}
@@ -70,10 +69,6 @@ def grade(
     for student, result in results.items():
         write_whole(assignment.feedback(student), feedback_page(assignment, student, result))
     return Graded(results, stale)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from typing import IO, TYPE_CHECKING, TypeVar
 
 from lrcourse.errors import CourseError
 from lrcourse.folder import Assignment
+from lrcourse.sandbox.system import ONE_THREAD
 
 if TYPE_CHECKING:
     from lrcourse.marking.checks import Checks
@@ -27,12 +28,11 @@ class Worker:
     """The command's end of the pipe."""
 
     def __init__(self, assignment: Assignment, *, confined: bool = True) -> None:
-        threads = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"import {__name__}; {__name__}.main()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | threads,
+            env=os.environ | ONE_THREAD,
         )
         self._send((assignment, confined))
 

@@ -14,7 +14,7 @@ import psutil
 
 from lrcourse.errors import CourseError
 from lrcourse.folder import MATERIAL, Course
-from lrcourse.sandbox import system
+from lrcourse.sandbox import system, wire
 from lrcourse.sandbox.process import Process
 
 _START_SECONDS = 300
@@ -42,6 +42,8 @@ class Launcher:
                 self.server = self._python(order, stdin=theirs.fileno())
         else:
             assert not confined
+            # Never written to: each child ends when this closes, even if the grader is killed.
+            self.lifeline = os.pipe()
 
     def start(self) -> Process:
         try:
@@ -54,6 +56,9 @@ class Launcher:
             self.control.close()
             self.server.kill()
             self.server.wait()
+        else:
+            for end in self.lifeline:
+                os.close(end)
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def _fork(self) -> Process:
@@ -69,8 +74,10 @@ class Launcher:
         # Windows cannot hand a socket to a child, so the child calls back.
         with socket.create_server(("127.0.0.1", 0)) as listener:
             listener.settimeout(_START_SECONDS)
-            self.child = self._python({"port": listener.getsockname()[1]}, stdin=subprocess.PIPE)
-            return Process(self.child.pid, listener.accept()[0], self.scratch)
+            self._python({"port": listener.getsockname()[1]}, stdin=self.lifeline[0])
+            channel = listener.accept()[0]
+        # It says who it is, as the python.exe of a virtual environment only starts the real one.
+        return Process(wire.receive(channel)[0], channel, self.scratch)
 
     def _python(self, order: dict[str, Any], stdin: int) -> "subprocess.Popen[bytes]":
         libraries = system.library_folders()
@@ -86,8 +93,7 @@ class Launcher:
             "MPLCONFIGDIR": str(Path.home() / ".cache" / "lrcourse"),
             "IPYTHONDIR": str(self.folder),
             **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR"], str(self.scratch)),
-            # The cores are shared out by submission, and Landlock misses threads older than it.
-            **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
+            **system.ONE_THREAD,
         }
         command = [sys.executable, "-P", "-m", "lrcourse.sandbox.server", json.dumps(order)]
         return subprocess.Popen(

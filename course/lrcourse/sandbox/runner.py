@@ -26,8 +26,9 @@ class Runner:
     """Serves the requests of one `Session`. Each public method below `serve` is one of them."""
 
     def __init__(self) -> None:
-        self.shell: Any = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
-        self.shell.system = lambda _command: None  # `!pip install` must not change the grader.
+        self.shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
+        # `!pip install` must not change the grader, even where nothing confines it.
+        vars(self.shell)["system"] = lambda _command: None
         self.namespace: dict[str, Any] = self.shell.user_ns
         self.tools = {name: value for name, value in _BUILTINS.items() if _is_tool(value)}
         self.answers: dict[str, Callable[..., object]] = {}
@@ -58,7 +59,8 @@ class Runner:
         before = {name: self.namespace.get(name) for name in self.exercises}
         try:
             module = ast.Module([self.nodes[index]], type_ignores=[])
-            exec(self.shell.compile(module, f"<cell {block}>", "exec"), self.namespace)
+            code = self.shell.compile(module, f"<cell {block}>", "exec")  # type: ignore[arg-type]
+            exec(code, self.namespace)
         except BaseException as error:
             return Outcome.of_error(error).to_data()
         finally:
@@ -86,7 +88,8 @@ class Runner:
             aliases = [alias for alias, value in scope.items() if value is own]
             scope |= dict.fromkeys(aliases, self._stand_in(earlier, own))
         self.namespace.update(scope)
-        return observe(self.answers[name], decode(arguments), Watch(ruled_out)).to_data()
+        watch = Watch(ruled_out, {other: scope.get(other) for other in self.exercises})
+        return observe(self.answers[name], decode(arguments), watch).to_data()
 
     def _end_block(self) -> None:
         # After `sum = 0` or `np = 5` in a scratch cell, answers still need the function or module.

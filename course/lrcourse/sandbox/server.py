@@ -18,7 +18,7 @@ from typing import Any
 
 import psutil
 
-from lrcourse.sandbox import system
+from lrcourse.sandbox import system, wire
 from lrcourse.sandbox.runner import Runner
 
 
@@ -32,7 +32,9 @@ def main() -> None:
     if "port" in order:
         os.dup2(nowhere, 2)
         threading.Thread(target=_end_with, args=[parent], daemon=True).start()
-        runner.serve(socket.create_connection(("127.0.0.1", order["port"])))
+        channel = socket.create_connection(("127.0.0.1", order["port"]))
+        wire.send(channel, [os.getpid()])
+        runner.serve(channel)
     else:
         _fork_on_request(runner, socket.socket(fileno=parent), order, nowhere)
 

@@ -19,8 +19,13 @@ _MAX_OPEN_FILES = 32
 _PR_SET_PDEATHSIG = 1
 _CLONE_THREAD = 0x10000
 
-_SYSTEM_FILES = "/lib /lib64 /usr/lib /usr/lib64 /usr/share/fonts /usr/share/zoneinfo"
-_SINGLE_FILES = "/etc/ld.so.cache /etc/localtime /dev/urandom"
+# The cores are shared out by submission, and Landlock misses any thread older than itself.
+ONE_THREAD = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+
+_SYSTEM_FILES = """
+    /lib /lib64 /usr/lib /usr/lib64 /usr/share/fonts /usr/share/zoneinfo
+    /etc/ld.so.cache /etc/localtime /dev/urandom
+"""
 
 # All that numerical Python needs. Absent on purpose: socket, fork, execve, kill, ptrace, chmod,
 # chown, utime, link, mkdir, mount, memfd, IPC and io_uring.
@@ -52,6 +57,10 @@ def why_no_confinement() -> str:
     return "" if pyseccomp.get_api() > 1 else "its kernel offers no seccomp"
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def package_folder(name: str) -> Path:
     spec = find_spec(name)
     assert spec and spec.origin
@@ -70,30 +79,27 @@ def confine_files(libraries: list[Path], hidden: list[Path], scratch: Path) -> N
     from py_landlock import AccessFs, Landlock
 
     roots = [*libraries, Path(sys.base_prefix, "lib"), *map(Path, _SYSTEM_FILES.split())]
+    # The Python under a virtual environment may have a copy of the solutions too.
+    hidden = [*hidden, *Path(sys.base_prefix).resolve().glob("lib/python*/*-packages/lrcourse")]
+    readable = {path for root in roots for path in _without(root.resolve(), hidden)}
     rules = Landlock(strict=False)
-    for root in roots:
-        rules.allow_read(*(path for path in _without(root, hidden) if path.is_dir()))
-        files = (path for path in _without(root, hidden) if path.is_file())
-        rules.add_path_rule(*files, access=AccessFs.READ_FILE)
+    rules.allow_read(*(path for path in readable if path.is_dir()))
+    rules.add_path_rule(*(path for path in readable if path.exists()), access=AccessFs.READ_FILE)
     rules.add_path_rule(*libraries, access=AccessFs.READ_DIR)  # `import` lists these.
-    singles = (path for path in map(Path, _SINGLE_FILES.split()) if path.exists())
-    rules.add_path_rule(*singles, access=AccessFs.READ_FILE)
     rules.add_path_rule(os.devnull, access=AccessFs.READ_FILE | AccessFs.WRITE_FILE)
     rules.allow_read_write(scratch).apply()
 
 
 def _without(path: Path, hidden: list[Path]) -> Iterator[Path]:
     """Cover `path` but for what is hidden. Landlock can only allow, so go round each hole."""
-    real = path.resolve()
-    if any(real.is_relative_to(hole) for hole in hidden):
-        return
-    if not any(hole.is_relative_to(real) for hole in hidden):
-        yield real
-        return
-    for child in real.iterdir():
-        # A link is judged by where it leads, so it needs no rule and must not widen any.
-        if not child.is_symlink():
-            yield from _without(child, hidden)
+    holes = [hole for hole in hidden if hole.is_relative_to(path)]
+    if not holes:
+        yield path
+    elif path not in holes and path.is_dir():
+        for child in path.iterdir():
+            # A link is judged by where it leads, so it needs no rule and must not widen any.
+            if not child.is_symlink():
+                yield from _without(child, holes)
 
 
 def system_call_filter() -> Callable[[], None]:

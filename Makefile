@@ -1,0 +1,39 @@
+# Each target first installs what it needs into .venv, unless environment.yml's is active.
+PYTHON ?= python3
+
+ifneq ($(and $(CONDA_PREFIX),$(wildcard $(CONDA_PREFIX)/bin/lrcourse)),)
+BIN := $(CONDA_PREFIX)/bin
+else
+BIN := .venv/bin
+RUNTIME := .venv/.has-runtime
+TOOLS := .venv/.has-tools
+endif
+
+.PHONY: demo test lint outputs bench
+
+demo: $(RUNTIME)
+	@$(BIN)/lrcourse demo
+
+test: $(TOOLS)
+	$(BIN)/python -m pytest -q
+
+lint: $(TOOLS)
+	$(BIN)/ruff check . .ci
+	$(BIN)/ruff format --check . .ci
+	$(BIN)/mypy
+
+outputs: $(RUNTIME)
+	$(BIN)/python .ci/refresh_outputs.py
+
+bench: $(RUNTIME)
+	$(BIN)/python benchmarks/grading.py
+
+.venv/.has-runtime: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: try make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/.has-tools: .venv/.has-runtime
+	$(BIN)/python -m pip install --quiet --editable '.[test]'
+	@touch $@

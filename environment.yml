@@ -1,0 +1,28 @@
+# Create it from the checkout's top folder: conda env create -f environment.yml
+name: lrcourse
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - filelock>=3.12
+  - ipython>=8.18
+  - ipywidgets>=8.1
+  - jinja2>=3.1
+  - matplotlib-base>=3.8
+  - nbgrader>=0.9.5,<0.10
+  - numpy>=2.0
+  - psutil>=5.9
+  - pytest>=8.2
+  - scipy>=1.13
+  - sqlalchemy>=2.0
+  - tqdm>=4.66
+  - hypothesis>=6.100
+  - mypy>=1.11
+  - nbval>=0.11
+  - ruff>=0.6
+  - statsmodels>=0.14
+  - pip
+  - pip:
+      # This checkout. On Linux it brings py-landlock and pyseccomp, which conda-forge lacks.
+      - --editable .

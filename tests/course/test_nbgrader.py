@@ -1,0 +1,106 @@
+"""nbgrader's own commands and gradebook agree with lrcourse."""
+
+import shutil
+
+import nbformat
+import pytest
+from nbconvert import HTMLExporter
+from nbgrader.api import Gradebook
+
+from lrcourse.authoring.simulate import simulate_class
+from lrcourse.sandbox.system import why_no_confinement
+
+NAME = "04_closed_form"
+
+
+def nbgrader(classroom, *arguments, **options):
+    unconfined = ["--GradingExporter.unconfined=True"] * bool(why_no_confinement())
+    return classroom.run(*arguments, *unconfined, program="nbgrader", **options)
+
+
+def book(classroom):
+    return Gradebook(f"sqlite:///{classroom.root / 'gradebook.db'}")
+
+
+def scores(classroom):
+    with book(classroom) as gradebook:
+        return {
+            (submission.student.id, grade.name): (grade.auto_score, grade.needs_manual_grade)
+            for submission in gradebook.notebook_submissions(NAME, NAME)
+            for grade in submission.grades
+        }
+
+
+def test_both_paths_give_the_same_marks_and_feedback(classroom, tmp_path):
+    simulate_class(classroom.assignment, 4)
+    bom = classroom.hand_in("bom", classroom.notebook(after=["import os; os._exit(1)"]))
+    bom.write_bytes(b"\xef\xbb\xbf" + bom.read_bytes())
+    classroom.hand_in("bom", b"{}", "lrcourse-marks.json")
+    classroom.hand_in("torn", b"{")
+    other = type(classroom)(shutil.copytree(classroom.root, tmp_path / "other"))
+
+    classroom.grade()
+    nbgrader(other, "autograde", NAME)
+    nbgrader(other, "generate_feedback", NAME)
+
+    assert scores(other) == scores(classroom)
+    assert other.exported() == classroom.exported()
+    for student in classroom.assignment.students():
+        ours, theirs = (each.assignment.feedback(student) for each in (classroom, other))
+        assert theirs.read_bytes() == ours.read_bytes()
+        assert list(theirs.parent.iterdir()) == [theirs]
+    with book(classroom) as gradebook:
+        right, torn = (gradebook.find_submission(NAME, name) for name in ("bom", "torn"))
+        assert (right.score, right.max_score, right.needs_manual_grade) == (20, 20, False)
+        assert torn.needs_manual_grade
+
+
+def test_nbgrader_makes_the_same_release(classroom):
+    def contents():
+        return {p: p.read_bytes() for p in (classroom.root / "release").rglob("*") if p.is_file()}
+
+    ours = contents()
+    nbgrader(classroom, "generate_assignment", NAME, "--force")
+    assert contents() == ours
+
+
+def test_manual_marks_and_comments_survive_and_reach_the_student(classroom):
+    classroom.hand_in("ada", classroom.notebook(variance=None))
+    classroom.grade()
+    with book(classroom) as gradebook:
+        gradebook.find_grade("variance", NAME, NAME, "ada").manual_score = 1.5
+        gradebook.find_comment("variance", NAME, NAME, "ada").manual_comment = "Seen on paper."
+        gradebook.db.commit()
+    classroom.grade("--force")
+    assert classroom.exported()["ada", "variance"] == ("1.5", "manual", "")
+    page = classroom.assignment.feedback("ada").read_text("utf-8")
+    assert "19.5" in page
+    assert "Seen on paper." in page
+
+
+def test_the_autograded_notebook_is_valid_and_keeps_markup_as_text(classroom):
+    markup = "<script>alert(1)</script>\r<script>alert(2)</script>\n[x](javascript:alert(3))"
+    notebook = classroom.notebook(variance=f"def variance(x):\n    raise OSError({markup!r})")
+    notebook["cells"] += [{"cell_type": kind, "source": markup} for kind in ("markdown", "raw")]
+    classroom.hand_in("ada", notebook)
+    classroom.grade()
+    autograded = nbformat.read(classroom.assignment.autograded("ada"), as_version=4)
+    nbformat.validate(autograded)
+    page, _ = HTMLExporter(template_name="basic").from_notebook_node(autograded)
+    assert "<script>alert" not in page
+    assert 'href="javascript' not in page
+    assert page.count("&lt;script&gt;alert(2)") >= 3
+
+
+@pytest.mark.parametrize("fault", ["renamed file", "plug-in missing", "configuration broken"])
+def test_nbgrader_never_gives_a_mark_of_its_own(classroom, fault):
+    name = "mine.ipynb" if fault == "renamed file" else f"{NAME}.ipynb"
+    classroom.hand_in("ada", classroom.notebook(), name)
+    config = classroom.root / "nbgrader_config.py"
+    if fault == "plug-in missing":
+        config.write_text(config.read_text().replace("lrcourse.nbgrader_plugin", "absent"))
+    if fault == "configuration broken":
+        config.write_text("import absent")
+    nbgrader(classroom, "autograde", NAME, fails=fault != "configuration broken")
+    assert not any(score for score, _ in scores(classroom).values())
+    assert set(classroom.exported().values()) == {("", "ungraded", "")}

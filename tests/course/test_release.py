@@ -1,0 +1,121 @@
+"""What students are given: nothing hidden, and everything that they need."""
+
+import ast
+import json
+import os
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from lrcourse.authoring.simulate import wrong_answers
+
+
+def squeezed(text):
+    return "".join(text.split())
+
+
+def test_the_release_holds_no_solution_hidden_check_mistake_or_secret(released, engine):
+    folder = released.assignment.released.parent
+    assert sorted(path.name for path in folder.iterdir()) == [
+        *["04_closed_form.ipynb", "README.md", "lrlib", "practice.json", "requirements.txt"]
+    ]
+    notebook = nbformat.read(released.assignment.released, as_version=4)
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+    files = [path.read_text("utf-8") for path in folder.rglob("*") if path.is_file()]
+    everything = squeezed("".join(files + [cell.source for cell in notebook.cells]))
+    assert squeezed("def variance(x):") in everything
+
+    wrong = [code for slips in engine.worker.do(wrong_answers).values() for code in slips.values()]
+    checks = released.assignment.checks.read_text("utf-8")
+    hidden = [released.assignment.course.secret(), "for the instructor", "on a larger sample"]
+    hidden += [
+        node.name for node in ast.parse(checks).body if getattr(node, "name", "")[:5] == "test_"
+    ]
+    for code in [*released.solutions.values(), *wrong]:
+        steps = [ast.get_source_segment(code, step) for step in ast.parse(code).body[0].body]
+        hidden += [step for step in steps if len(step) > 30 and not step.startswith('"""')]
+    assert len(hidden) > 100
+    assert [text for text in hidden if squeezed(text) in everything] == []
+
+
+def test_the_unanswered_notebook_runs_from_top_to_bottom(classroom):
+    notebook = nbformat.read(classroom.assignment.released, as_version=4)
+    folder = classroom.assignment.released.parent
+    NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
+    assert "0 of 9 exercises pass" in notebook.cells[-1].outputs[0].data["text/plain"]
+
+
+def practise(released, code, **environment):
+    """Run code in the student's folder, with none of the instructor's packages to be had."""
+    start = "import sys\nsys.modules.update(lrcourse=None, pytest=None, nbgrader=None)\n"
+    start += "import numpy as np, lrlib, os\nfrom lrlib import check\n"
+    start += "assert lrlib.__file__.startswith(os.getcwd())\n"
+    return subprocess.run(
+        [sys.executable, "-B", "-"],
+        input=start + code,
+        cwd=released.assignment.released.parent,
+        env=os.environ | {"PYTHONUTF8": "1"} | environment,
+        capture_output=True,
+        encoding="utf-8",
+    )
+
+
+def test_practice_gives_each_known_mistake_its_own_hint(released, engine):
+    record = json.loads(released.assignment.released.with_name("practice.json").read_text())
+    hints = {(e["name"], m["slip"][0]): m["slip"][1] for e in record for m in e["mistakes"]}
+    wrong = engine.worker.do(wrong_answers)
+    script = "".join(f"{wrong[name][slip]}\ncheck({name!r})\n" for name, slip in hints)
+    lines = practise(released, script).stdout.splitlines()
+    assert len(hints) == sum(map(len, wrong.values()))
+    assert [line[12:] for line in lines if line.startswith("  Hint")] == [*hints.values()]
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("check('variance')", "no function called variance"),
+        ("check('varience')", "no exercise 'varience'"),
+        ("def variance(x): raise NotImplementedError()\ncheck(variance)", "not answered yet"),
+        ("def variance(x): return x.var()\ncheck('variance')", "hands the job to numpy.var"),
+        (
+            "def variance(x): return 1\ndef correlation(x, y): return variance(x) + y[0]\n"
+            "check('correlation')",
+            "calls your variance, which does not pass yet",
+        ),
+    ],
+)
+def test_practice_explains_itself_and_does_not_stop_the_notebook(released, code, message):
+    done = practise(released, code)
+    assert message in done.stdout
+    assert done.returncode == 0
+
+
+def test_a_failed_check_raises_only_under_validate(released):
+    script = f"{released.solutions['variance']}\ncheck('variance')\ncheck('covariance')"
+    done = practise(released, script, NBGRADER_EXECUTION="validate")
+    assert "variance: all 3 checks pass" in done.stdout
+    assert "AssertionError: covariance: not answered yet" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("source", "np.mean(deviations**2)", "np.sum(deviations**2)", "solution of variance"),
+        ("source", "### END SOLUTION", "", "no end solution"),
+        ("source", '"cells": [', '"cells": ', "not valid JSON"),
+        ("checks", "import lrlib", "import lrlib, absent", "absent"),
+        ("checks", '"r_squared", share', '"r2", share', "no checks for: r_squared"),
+    ],
+)
+def test_a_failed_release_says_why_and_leaves_the_old_one(classroom, file, old, new, message):
+    def contents():
+        return {p: p.read_bytes() for p in (classroom.root / "release").rglob("*") if p.is_file()}
+
+    before, path = contents(), getattr(classroom.assignment, file)
+    path.write_text(path.read_text("utf-8").replace(old, new, 1), "utf-8")
+    [line] = classroom.run("release", fails=True).stderr.splitlines()
+    assert message in line
+    assert contents() == before
