@@ -41,7 +41,7 @@ def line(rng, n):
         stats = lrlib.moments(x, y)
         varied = stats.sd[0] > 1.2 and stats.sd[1] > 1.2 * stats.sd[0]
         against_the_trend = (x - stats.mean[0]) * (y - stats.mean[1]) < -0.1
-        untidy = against_the_trend.any() and (np.diff(x) < 0).any()
+        untidy = against_the_trend.any() and (np.diff(x) < 0).any() and x[0] not in x[1:]
         if varied and untidy and 0.4 < stats.correlation[0, 1] < 0.98:
             return x, y
 
@@ -172,6 +172,13 @@ def test_it_refuses_a_constant_x(student):
         student.expect(np.full(n, float(student.rng.integers(2, 9))), y[:n], raises=ValueError)
 
 
+@checks(fit_line, visible=True)
+def test_it_is_right_when_some_x_are_repeated(student):
+    x, y = student.draw(7)
+    x[[1, -1]] = x[0]
+    student.expect(x, y)
+
+
 @checks(fit_multiple, visible=True)
 def test_it_is_right_with_one_predictor(student):
     student.expect(*plane(student.rng, 7, p=1))
@@ -254,6 +261,13 @@ def line_through_the_origin(x, y):
     return np.sum(x * y) / np.sum(x**2)
 
 
+@slope_from_sums.mistake()
+def numerator_lacks_brackets(x, y):
+    """Only the second term of your numerator gets divided. Look at your brackets."""
+    n = len(x)
+    return n * np.sum(x * y) - x.sum() * y.sum() / (n * np.sum(x**2) - x.sum() ** 2)
+
+
 @intercept_from_slope.mistake()
 def adds_the_slope_term(x, y, slope):
     """One sign is the wrong way round. Does your line pass through the point of means?"""
@@ -283,6 +297,12 @@ def ignores_the_given_slope(x, y, slope):
 def divides_one_sum_only(x, y, slope):
     """Only one of your two sums becomes a mean. Look at your brackets."""
     return y.sum() - slope * x.sum() / len(x)
+
+
+@intercept_from_slope.mistake()
+def uses_the_first_point(x, y, slope):
+    """Your line passes through the first data point. Which point should it pass through?"""
+    return y[0] - slope * x[0]
 
 
 @variance.mistake()
@@ -327,6 +347,12 @@ def mean_is_not_squared(x):
     return np.mean(x**2) - x.mean()
 
 
+@variance.mistake()
+def returns_inside_the_loop(x):
+    """Only the first value is counted. Does your function return before its loop has ended?"""
+    return (x[0] - x.mean()) ** 2 / len(x)
+
+
 @covariance.mistake()
 def divides_by_n_minus_1(x, y):
     """You divide by n − 1, as many books do. Check which divisor this course uses."""
@@ -355,6 +381,24 @@ def multiplies_after_adding(x, y):
 def drops_the_signs(x, y):
     """A point above one mean and below the other should pull the covariance down."""
     return np.mean(np.abs((x - x.mean()) * (y - y.mean())))
+
+
+@covariance.mistake()
+def divides_the_means_by_n_again(x, y):
+    """The product of the means gets divided by n too, though each is an average already."""
+    return (np.sum(x * y) - x.mean() * y.mean()) / len(x)
+
+
+@covariance.mistake()
+def deviations_lack_brackets(x, y):
+    """Python multiplies before it subtracts. Is each whole deviation being multiplied?"""
+    return np.mean(x - x.mean() * y - y.mean())
+
+
+@covariance.mistake()
+def keeps_the_last_product_only(x, y):
+    """Only the last point is counted. Does your loop add to its total, or replace it?"""
+    return (x[-1] - x.mean()) * (y[-1] - y.mean()) / len(x)
 
 
 @correlation.mistake()
@@ -393,6 +437,18 @@ def loses_the_sign(x, y):
     return np.abs(np.mean((x - x.mean()) * (y - y.mean()))) / (x.std() * y.std())
 
 
+@correlation.mistake()
+def uses_the_spread_of_x_twice(x, y):
+    """This is the slope, which has units. Whose spread is missing from your denominator?"""
+    return np.mean((x - x.mean()) * (y - y.mean())) / x.var()
+
+
+@correlation.mistake()
+def halves_instead_of_taking_the_root(x, y):
+    """Python takes a power before it divides, so your square root has become a half."""
+    return np.mean((x - x.mean()) * (y - y.mean())) / ((x.var() * y.var()) ** 1 / 2)
+
+
 @regression_coefficients.mistake()
 def inverts_the_first_slope(x, y):
     """Regressing x on y gives another line. It is not the first line rearranged."""
@@ -428,6 +484,13 @@ def returns_slope_and_intercept(x, y):
     return b_yx, y.mean() - b_yx * x.mean()
 
 
+@regression_coefficients.mistake()
+def returns_one_slope_twice(x, y):
+    """Your two numbers are the same. When x is predicted from y, whose variance matters?"""
+    b_yx = np.mean((x - x.mean()) * (y - y.mean())) / x.var()
+    return b_yx, b_yx
+
+
 @fit_line.mistake(only_fails=test_it_stays_accurate_for_x_near_a_hundred_million)
 def subtracts_huge_sums(x, y):
     """It works until x is large: then you subtract two huge, nearly equal numbers."""
@@ -440,7 +503,7 @@ def subtracts_huge_sums(x, y):
 
 @fit_line.mistake(only_fails=test_it_refuses_a_constant_x)
 def accepts_a_constant_x(x, y):
-    """When every x is the same, no one line is best. What does the exercise ask for then?"""
+    """With a constant x no one line is best. Raise the error; returning it is not the same."""
     slope = np.mean((x - x.mean()) * (y - y.mean())) / x.var()
     return y.mean() - slope * x.mean(), slope
 
@@ -480,6 +543,23 @@ def adds_the_slope_term(x, y):
     return y.mean() + slope * x.mean(), slope
 
 
+@fit_line.mistake()
+def intercept_of_centred_data(x, y):
+    """A line through centred data always has intercept 0. Which means belong in the formula?"""
+    if x.min() == x.max():
+        raise ValueError("x is constant")
+    return 0.0, np.mean((x - x.mean()) * (y - y.mean())) / x.var()
+
+
+@fit_line.mistake(only_fails=test_it_is_right_when_some_x_are_repeated)
+def takes_repeats_for_constant(x, y):
+    """Some of these x are equal, but not all of them. One line is still the best."""
+    if x[0] == x[-1]:
+        raise ValueError("x is constant")
+    slope = np.mean((x - x.mean()) * (y - y.mean())) / x.var()
+    return y.mean() - slope * x.mean(), slope
+
+
 @fit_multiple.mistake()
 def leaves_out_the_intercept(X, y):
     """There is one number too few. Where does θ₀ enter your calculation?"""
@@ -512,6 +592,13 @@ def uses_the_first_column_only(X, y):
     """This works for one predictor. What happens to the other columns of X?"""
     A = np.column_stack([np.ones(len(X)), X[:, 0]])
     return np.linalg.solve(A.T @ A, A.T @ y)
+
+
+@fit_multiple.mistake()
+def multiplies_instead_of_solving(X, y):
+    """You multiply by AᵀA. In the normal equations it multiplies θ, so it has to be undone."""
+    A = np.column_stack([np.ones(len(X)), X])
+    return A.T @ A @ A.T @ y
 
 
 @r_squared.mistake()
@@ -554,6 +641,12 @@ def total_is_not_centred(y, y_hat):
 def divides_a_sum_by_a_mean(y, y_hat):
     """The top of your fraction is a sum and the bottom a mean. Make them alike."""
     return 1 - np.sum((y - y_hat) ** 2) / np.var(y)
+
+
+@r_squared.mistake()
+def centres_on_the_predictions(y, y_hat):
+    """The rival guess in your denominator is the mean of the predictions. Whose mean is it?"""
+    return 1 - np.sum((y - y_hat) ** 2) / np.sum((y - y_hat.mean()) ** 2)
 
 
 @r_squared.mistake()

@@ -28,8 +28,11 @@ def table(results: dict[str, Verdict]) -> None:
     done = sum(result.status == "correct" for result in results.values())
     title = f"{done} of {len(results)} exercises pass their practice checks"
     width = max(map(len, results))
-    lines = [f"  {name:{width}}  {_state(result)}" for name, result in results.items()]
-    rows = [(f"{_sign(result)} {_code(name)}", _state(result)) for name, result in results.items()]
+    lines, rows = [], []
+    for name, result in results.items():
+        state = _state(result) + f". {result.note}" * bool(result.checks and result.note)
+        lines.append(f"  {name:{width}}  {state}")
+        rows.append((f"{_sign(result)} {_code(name)}", escape(state)))
     _show("\n".join([title, *lines]), f"<b>{title}</b>{_grid(rows)}", _colour([*results.values()]))
 
 

@@ -74,7 +74,9 @@ def _try(name: str, exercises: dict[str, record.Practice], namespace: dict[str, 
     if not callable(function):
         return Verdict("blank", note=f"There is no function called {name}. Run its cell again.")
     if is_blank(function):
-        return Verdict("blank", note="Write your answer, run its cell, then run this check.")
+        return Verdict(
+            "blank", note="Put your code in place of the `raise` line, and run its cell."
+        )
     earlier = takewhile(lambda other: other != name, exercises)
     watch = Watch(exercises[name].ruled_out, {k: namespace[k] for k in earlier if k in namespace})
     verdict = exercises[name].replay(function, watch)

@@ -16,13 +16,14 @@ class Slip(NamedTuple):
     hint: str
 
 
-UNNAMED = Slip("", "Work this case out by hand, and compare it with your code step by step.")
+UNNAMED = Slip("", "Try this call, print each step, and hold it against the formula.")
 
 _BY_ERROR = {
     TIMEOUT: Slip("never_finishes", "The call did not finish. Does every loop reach its end?"),
     CRASH: Slip("ends_python", "The call brought Python itself down, so nothing came back."),
     "RecursionError": Slip("endless_recursion", "A function keeps calling itself with no way out."),
     "MemoryError": Slip("out_of_memory", "Something in your function grows far beyond the data."),
+    "NotImplementedError": Slip("stub_left_in", "The placeholder line with `raise` still runs."),
     "NameError": Slip(
         "undefined_name",
         "Your function uses a name that does not exist when the notebook runs from the top.",
@@ -39,7 +40,7 @@ def general_slip(failures: Sequence[Trial]) -> Slip:
     if case.raises:
         return Slip("no_error", f"This input has no answer, so it calls for a {case.raises}.")
     if failures[0].right_result:
-        return Slip("changes_argument", "The result is right, but an array you were lent changed.")
+        return Slip("changes_argument", "The result is right, but -= or the like altered an input.")
     if outcome.value is None:
         return Slip("returns_none", "Nothing came back. Printing a value does not return it.")
     got, expected = as_numbers(outcome.value), as_numbers(case.returns)

@@ -117,7 +117,7 @@ def _loss(name: str, check: str, trial: Trial, slip: Slip) -> Loss:
     alike = show(outcome.value) == show(case.returns) and not trial.right_result
     digits = 12 if alike else 6
     got = outcome.error if outcome.raised else show(outcome.value, digits)[:1000]
-    expected = f"a {case.raises}" if case.raises else show(case.returns, digits)
+    expected = f"it raises {case.raises}" if case.raises else show(case.returns, digits)
     if outcome.ready_made:
         got += f", from {outcome.ready_made}"
         expected += ", from your own code"

@@ -1,5 +1,6 @@
 """Mark each exercise of one running notebook, so that a slip costs once."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -70,7 +71,9 @@ def mark_exercises(
             _set_aside_if_import_failed(session, tried.errors)
         if tried.borrowed:
             names = " and ".join(name for name in failed if name in tried.borrowed)
-            verdict.note = f"This calls your {names}, so it was graded with that put right. "
+            verdict.note = (
+                f"This calls your {names}, so it was graded with a right version of that. "
+            )
         if exercise.name in session.overruled:
             verdict.note += "You define this again further down. The answer cell was graded."
         return verdict
@@ -99,9 +102,11 @@ def _unanswered(session: Session, name: str) -> Verdict:
     for block in meant:
         if block.syntax_error:
             return _not_defined("syntax_error", block.syntax_error)
-    if meant and not any(name in block.python for block in meant):
-        return Verdict("blank", note=f"No function is called {name}. Was it renamed?")
-    return Verdict("blank")
+    if not meant:
+        return Verdict("blank")
+    if any(re.search(rf"def +{name}\b.*NotImplementedError", b.python, re.DOTALL) for b in meant):
+        return Verdict("blank", note="The placeholder `raise` line runs before anything else.")
+    return Verdict("blank", note=f"No function is called {name}. Was it renamed?")
 
 
 def _not_defined(mistake: str, error: str) -> Verdict:
