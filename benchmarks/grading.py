@@ -21,7 +21,7 @@ from pathlib import Path
 
 from lrcourse.authoring.simulate import BLANK, CORRECT, simulate_class
 from lrcourse.folder import Course
-from lrcourse.sandbox.system import library_folders, package_folder, usable_cores
+from lrcourse.sandbox.system import package_folder, usable_cores
 
 NAME = "04_closed_form"
 STOCK_CONFIG = """c = get_config()
@@ -58,7 +58,7 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=200)
     parser.add_argument("--without-figures", action="store_true")
     options = parser.parse_args()
-    for folder in {*library_folders(), package_folder("lrlib"), package_folder("lrcourse")}:
+    for folder in [sysconfig.get_path("purelib"), *map(package_folder, ["lrlib", "lrcourse"])]:
         compileall.compile_dir(folder, quiet=2, workers=0)
 
     with tempfile.TemporaryDirectory() as work:

@@ -42,6 +42,10 @@ def grade(names: list[str], force: bool, workers: int, unconfined: bool) -> None
                 assignment, confined=not unconfined, workers=workers, force=force
             )
             print(summary(assignment, graded.results, len(graded.fresh)))
+            for student in _withdrawn(assignment):
+                _say(
+                    f"{student!r} keeps marks for {assignment.name}, which is no longer handed in."
+                )
             if graded.results:
                 print(f"\nFeedback is in feedback/<student>/{assignment.name}/.")
     for path in _misplaced(course):
@@ -99,6 +103,12 @@ def _released(course: Course, names: list[str]) -> list[Assignment]:
         name = next(assignment.name for assignment in chosen if assignment not in released)
         raise CourseError(f"{name} is not released. Run `lrcourse release {name}` first.")
     return released
+
+
+def _withdrawn(assignment: Assignment) -> list[str]:
+    folders = (assignment.course.root / "autograded").glob("*/")
+    graded = {folder.name for folder in folders if assignment.autograded(folder.name).exists()}
+    return sorted(graded - {*assignment.students()})
 
 
 def _misplaced(course: Course) -> Iterator[str]:

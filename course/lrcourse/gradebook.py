@@ -6,10 +6,11 @@ which is slower than grading, and can leave half a submission behind.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from nbgrader import api
+from nbgrader.utils import is_locked, is_solution
 from sqlalchemy import insert, select, update
 from sqlalchemy.exc import DatabaseError
 
@@ -75,12 +76,31 @@ def read(assignment: Assignment) -> dict[str, dict[str, Entry]]:
         entries: dict[str, dict[str, Entry]] = defaultdict(dict)
         for row in book.db.execute(_grades(notebook)):
             score = row.auto_score if row.manual_score is None else row.manual_score
+            if row.needs_manual_grade and row.auto_score is not None:
+                score = None  # The manual score was given for something that has changed since.
             entries[row.student_id][row.name] = Entry(
                 score=None if score is None else score + (row.extra_credit or 0),
                 manual=row.manual_score is not None or bool(row.extra_credit),
                 comment=comments.get((row.notebook_id, row.name), ""),
             )
         return entries
+
+
+def sync_lecture_cells(assignment: Assignment, cells: list[Any]) -> None:
+    """Enter the source's current locked cells, which nbgrader refuses once work is handed in."""
+    if not (assignment.course.root / "gradebook.db").exists():
+        return
+    with _open(assignment.course) as book, suppress(api.MissingEntry):
+        notebook = book.find_notebook(assignment.name, assignment.name)
+        tagged = [cell for cell in cells if is_locked(cell) or is_solution(cell)]
+        wanted = {cell.metadata.nbgrader.get("grade_id", ""): cell.cell_type for cell in tagged}
+        graded = {cell.name for cell in notebook.grade_cells}
+        for stored in notebook.source_cells:
+            if wanted.pop(stored.name, None) is None and stored.name not in graded:
+                book.db.delete(stored)
+        for name, kind in wanted.items():
+            book.db.add(api.SourceCell(name=name, cell_type=kind, notebook=notebook))
+        book.db.commit()
 
 
 def _grades(notebook: Any) -> Any:

@@ -10,6 +10,7 @@ import weakref
 from pathlib import Path
 from typing import Any
 
+import nbformat
 from nbconvert.exporters import Exporter, NotebookExporter
 from traitlets import Bool
 
@@ -44,6 +45,7 @@ class ReleaseExporter(NotebookExporter):
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
         assignment, _ = _job(self, resources)
         practice = write_practice(assignment)  # First, as the next step changes the gradebook.
+        gradebook.sync_lecture_cells(assignment, nbformat.read(filename, as_version=4).cells)
         notebook = super().from_filename(filename, resources, **options)
         folders = self.parent.coursedir  # type: ignore[union-attr]
         folder = Path(folders.format_path(folders.release_directory, ".", assignment.name))

@@ -53,7 +53,7 @@ def judge(name: str, results: Sequence[CheckResult], mistakes: Sequence[KnownMis
     failed = [(result.title, result.failure) for result in results if result.failure]
     for trial in trials:
         if routine := trial.outcome.ready_made:
-            hint = f"This hands the job to {routine}. The exercise is to build it yourself."
+            hint = f"Your function runs {routine}, which is ruled out here, even as a comparison."
             loss = _loss(name, "it does the work itself", trial, Slip("ready_made", hint))
             return Verdict("wrong", 0, len(results), [loss])
     if not failed:

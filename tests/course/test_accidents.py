@@ -31,11 +31,18 @@ SCRATCH = [
     "np = len = sum = 0",
     "def broken(:",
     "1 / 0",
+    "%reset -f",
+    "del np",
+    'x = %"""',
+    "!ls\n" * 501,
+    "% note\nx = [1, 2, 3]\n" * 2000,
+    "x = " + "1 + " * 2000 + "1",
+    "%%bash\necho hello",
     "",
 ]
 
 
-@pytest.mark.parametrize("scratch", SLOW_SCRATCH + SCRATCH)
+@pytest.mark.parametrize("scratch", SLOW_SCRATCH + SCRATCH, ids=lambda code: code[:30])
 def test_a_scratch_cell_costs_nothing(engine, scratch):
     assert engine.lost(before=[scratch], after=[scratch] * (scratch in SCRATCH)) == {}
 
@@ -66,6 +73,58 @@ def test_an_answer_counts_wherever_it_stands(engine):
         == {}
     )
     assert "further down" in engine.lost(variance=wrong, after=[right])["variance"].verdict.note
+
+
+@pytest.mark.parametrize("body", ["pass", "n = len(x); raise NotImplementedError()"])
+def test_an_unfinished_answer_cell_gives_way_to_a_finished_answer(engine, body):
+    right = engine.solutions["variance"]
+    assert engine.lost(variance=f"def variance(x): {body}", before=[right]) == {}
+
+
+def test_a_name_reused_for_another_callable_is_no_new_answer(engine):
+    notebook = engine.notebook(
+        fit_line=engine.solutions["fit_line"] + "\nfit_line = np.poly1d([1, 2])",
+        after=["from statistics import variance, covariance, correlation"],
+    )
+    for cell in notebook["cells"]:
+        cell["metadata"] = {}
+    assert engine.lost(notebook) == {}
+
+
+def test_an_answer_may_rely_on_a_builtin_name_that_it_reuses(engine):
+    assert engine.lost(variance="pow = 2\nvariance = lambda x: np.mean((x - x.mean())**pow)") == {}
+
+
+def test_a_helper_may_be_mended_further_down(engine):
+    answer = "centre = np.sum\nvariance = lambda x: np.mean((x - centre(x)) ** 2)"
+    assert engine.lost(variance=answer, after=["centre = np.mean"]) == {}
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "import math\ndef variance(x)\n    return 1",
+        "%%capture\nimport absent_package\nimport math",
+        "  !pip install math\n  %time import math",
+        ">>> import math",
+    ],
+)
+def test_the_sound_part_of_a_cell_serves_later_answers(engine, cell):
+    answer = "covariance = lambda x, y: math.fsum((x - x.mean()) * y) / len(x)"
+    assert set(engine.lost(variance=cell, covariance=answer)) == {"variance"}
+
+
+def test_an_option_of_the_students_own_keeps_its_meaning(engine):
+    lost = engine.lost(
+        variance="variance = lambda x, ddof=1: np.sum((x - x.mean()) ** 2) / (len(x) - ddof)",
+        covariance=None,
+        correlation="correlation = lambda x, y: covariance(x, y) / variance(x, 0) ** 0.5 / y.std()",
+    )
+    assert set(lost) == {"variance", "covariance"}
+
+
+def test_an_answer_in_a_file_that_the_notebook_runs_waits_for_review(engine):
+    assert engine.lost(variance="%run answers.py")["variance"].score is None
 
 
 def test_an_import_typed_into_a_locked_cell_counts(engine):
@@ -101,6 +160,7 @@ def test_a_broken_answer_costs_its_own_exercise_only(engine, body, mistake):
         "from absent_package import *\ndef variance(x):\n    return middle(x)",
         "from absent_package import variance",
         "def variance(x):\n    import absent_package",
+        "from absent_package import *",
     ],
 )
 def test_an_answer_that_needs_a_missing_package_waits_for_review(engine, answer):

@@ -1,6 +1,7 @@
 """The commands, run as an instructor runs them."""
 
 import csv
+import json
 import os
 import re
 
@@ -72,6 +73,7 @@ def test_only_what_changed_is_graded_again(classroom):
     source = classroom.assignment.source
     source.write_text(source.read_text("utf-8").replace('"points": 2', '"points": 5'), "utf-8")
     classroom.run("release")
+    assert classroom.exported()["two", "variance"] == ("", "ungraded", "")
     assert "2 new or changed" in classroom.grade().stdout
     assert [classroom.exported()[student, "variance"][0] for student in ("one", "two")] == [
         "5",
@@ -87,6 +89,30 @@ def test_a_fault_in_a_check_is_not_a_zero(classroom):
     rows = classroom.exported()
     assert rows.pop(("ada", "variance")) == ("", "review", "")
     assert {status for _, status, _ in rows.values()} == {"correct"}
+
+
+def test_a_solution_broken_after_release_is_not_charged_to_students(classroom):
+    classroom.hand_in("ada", classroom.notebook(variance=N_MINUS_1))
+    source = classroom.assignment.source
+    source.write_text(source.read_text("utf-8").replace("def variance", "def spread"), "utf-8")
+    assert "own solution of variance fails" in classroom.grade().stdout
+    rows = classroom.exported()
+    assert rows["ada", "correlation"] == ("", "review", "")
+    assert {status for _, status, _ in rows.values()} == {"correct", "review"}
+
+
+def test_lecture_cells_can_change_after_grading_and_serve_the_answers(classroom):
+    answer = "correlation = lambda x, y: covariance(x, y) / sqrt(variance(x) * variance(y))"
+    classroom.hand_in("ada", classroom.notebook(correlation=answer))
+    classroom.grade()
+    notebook = json.loads(classroom.assignment.source.read_bytes())
+    cells = {cell["id"]: cell for cell in notebook["cells"]}
+    cells["figure_class"]["metadata"]["nbgrader"]["grade_id"] = "another_figure"
+    cells["try_units"]["source"] = "from math import sqrt"
+    classroom.assignment.source.write_text(json.dumps(notebook))
+    classroom.run("release")
+    classroom.grade()
+    assert classroom.exported()["ada", "correlation"] == ("2", "correct", "")
 
 
 def test_a_students_markup_stays_text(classroom):

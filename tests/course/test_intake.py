@@ -47,6 +47,13 @@ def test_copies_are_ambiguous_only_if_their_answers_differ(classroom, chosen):
         chosen()
 
 
+def test_an_untouched_notebook_beside_other_work_is_not_a_zero(classroom, chosen):
+    classroom.hand_in("ada", classroom.assignment.released.read_bytes())
+    classroom.hand_in("ada", b"...", "answers.py")
+    with pytest.raises(SetAside, match=r"answers\.py"):
+        chosen()
+
+
 def test_a_link_to_the_solutions_is_not_a_notebook(classroom, chosen):
     path = classroom.hand_in("ada", b"")
     path.unlink()

@@ -77,6 +77,12 @@ def test_manual_marks_and_comments_survive_and_reach_the_student(classroom):
     assert "19.5" in page
     assert "Seen on paper." in page
 
+    classroom.hand_in("ada", classroom.notebook())
+    assert "changed since your manual one" in classroom.grade().stdout
+    assert classroom.exported()["ada", "variance"] == ("", "review", "")
+    with book(classroom) as gradebook:
+        assert gradebook.find_grade("variance", NAME, NAME, "ada").manual_score == 1.5
+
 
 def test_the_autograded_notebook_is_valid_and_keeps_markup_as_text(classroom):
     markup = "<script>alert(1)</script>\r<script>alert(2)</script>\n[x](javascript:alert(3))"

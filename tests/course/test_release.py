@@ -79,7 +79,10 @@ def test_practice_gives_each_known_mistake_its_own_hint(released, engine):
         ("check('variance')", "no function called variance"),
         ("check('varience')", "no exercise 'varience'"),
         ("def variance(x): raise NotImplementedError()\ncheck(variance)", "not answered yet"),
-        ("def variance(x): return x.var()\ncheck('variance')", "hands the job to numpy.var"),
+        (
+            "def variance(x): return x.var()\ncheck('variance')",
+            "runs numpy.var, which is ruled out",
+        ),
         (
             "def variance(x): return 1\ndef correlation(x, y): return variance(x) + y[0]\n"
             "check('correlation')",
@@ -105,6 +108,7 @@ def test_a_failed_check_raises_only_under_validate(released):
     [
         ("source", "np.mean(deviations**2)", "np.sum(deviations**2)", "solution of variance"),
         ("source", "### END SOLUTION", "", "no end solution"),
+        ("source", "### BEGIN SOLUTION", "", "between ### BEGIN SOLUTION"),
         ("source", '"cells": [', '"cells": ', "not valid JSON"),
         ("checks", "import lrlib", "import lrlib, absent", "absent"),
         ("checks", '"r_squared", share', '"r2", share', "no checks for: r_squared"),

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
-from unittest.mock import Mock
 
 from lrcourse.errors import CourseError
-from lrcourse.intake.notebook import read_course_cells
+from lrcourse.intake.notebook import answer_cells, read_course_cells
 from lrcourse.intake.program import course_program
 
 
 @cache
 def load_solutions(source: Path) -> dict[str, Callable[..., object]]:
-    program = course_program(read_course_cells(source))
-    namespace: dict[str, Any] = {"get_ipython": Mock}  # Magics have nothing to do here.
+    cells = read_course_cells(source)
+    program = course_program(cells)
+    namespace: dict[str, Any] = {}
     for block in program.blocks:
         error = block.syntax_error
         try:
@@ -22,8 +22,12 @@ def load_solutions(source: Path) -> dict[str, Callable[..., object]]:
         except Exception as raised:
             error = repr(raised)
         if error:
-            raise CourseError(f"The cell {block.cell.grade_id} of {source} fails: {error}.")
-    for name in program.exercises:
-        if not callable(namespace.get(name)):
-            raise CourseError(f"The graded cell {name} of {source} defines no function {name}.")
+            start = block.cell.source[:40]
+            raise CourseError(f"In {source}, the cell that starts {start!r} fails: {error}.")
+    for name, cell in answer_cells(cells).items():
+        if not callable(namespace.get(name)) or "BEGIN SOLUTION" not in cell.source:
+            raise CourseError(
+                f"The graded cell {name} of {source} must define a function {name}, with its body "
+                "between ### BEGIN SOLUTION and ### END SOLUTION. Only functions are graded."
+            )
     return {name: namespace[name] for name in program.exercises}

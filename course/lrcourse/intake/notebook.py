@@ -22,7 +22,6 @@ class Cell:
     kind: str
     source: str
     grade_id: str = ""
-    locked: bool = False
     points: float | None = None  # Only on an answer cell.
 
 
@@ -83,8 +82,8 @@ def _cell(number: int, cell: Any) -> Cell:
             "nbgrader": {"grade_id": str(name), "solution": True, "points": int() | float() as p}
         }:
             return Cell(kind, source, name, points=p)
-        case {"nbgrader": {"grade_id": str(name), **rest}}:
-            return Cell(kind, source, name, locked=bool(rest.get("locked") or rest.get("grade")))
+        case {"nbgrader": {"grade_id": str(name)}}:
+            return Cell(kind, source, name)
     return Cell(kind, source)
 
 

@@ -2,12 +2,13 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from lrcourse.errors import SetAside
 from lrcourse.intake.notebook import Cell, answer_cells
+from lrcourse.intake.syntax import to_python
 
 MAX_STATEMENTS = 20_000
 
@@ -26,7 +27,7 @@ class Block:
     """A cell that will run."""
 
     cell: Cell
-    python: str  # With magics translated; empty if there is a syntax error.
+    python: str
     answers: str = ""  # The exercise that the cell is tagged with.
     from_course: bool = False
     syntax_error: str = ""
@@ -42,20 +43,16 @@ class Program:
 
     def add(self, cell: Cell, *, from_course: bool = False) -> None:
         answers = cell.grade_id if cell.kind == "code" and cell.grade_id in self.exercises else ""
-        try:
-            python, module = _parse(cell.source)
-            bindings = [frozenset(_bindings(node)) for node in module.body]
-            tree = ast.unparse(module)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            self.blocks.append(Block(cell, "", answers, from_course, _describe(error)))
-            return
+        python, module, syntax_error = to_python(cell.source)
+        bindings = [frozenset(_bindings(node)) for node in module.body]
         # Lecture illustrations bind no names, so no answer can depend on them.
-        if from_course and not any(bindings):
+        if from_course and not any(bindings) and not syntax_error:
             return
         block = len(self.blocks)
-        self.blocks.append(Block(cell, python, answers, from_course))
+        self.blocks.append(Block(cell, python, answers, from_course, syntax_error))
         self.statements += [Statement(block, i, names) for i, names in enumerate(bindings)]
-        self.tree += f"{tree}\n"
+        with suppress(RecursionError):  # A sum of hundreds of terms is too deep to write out.
+            self.tree += f"{ast.unparse(module)}\n"
 
     def imports(self) -> list[str]:
         nodes = (node for block in self.blocks for node in ast.parse(block.python).body)
@@ -75,10 +72,10 @@ class Program:
 
 
 def course_program(cells: list[Cell]) -> Program:
-    """Return the set-up that a course notebook's locked cells do, and its answer cells."""
+    """Return the cells of a course notebook that define something: its set-up and its answers."""
     program = Program(list(answer_cells(cells)))
     for cell in cells:
-        if cell.kind == "code" and (cell.locked or cell.points is not None):
+        if cell.kind == "code":
             program.add(cell, from_course=True)
     return program
 
@@ -103,36 +100,17 @@ def _defines(exercises: list[str], cell: Cell) -> bool:
     return bool(re.search(rf"^[ \t]*def +({names})\b", cell.source, re.MULTILINE))
 
 
-def _parse(source: str) -> tuple[str, ast.Module]:
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            return source, ast.parse(source)
-        except SyntaxError:
-            # Slow to import and to run, and most notebooks have no magics.
-            from IPython.core.inputtransformer2 import TransformerManager
-
-            python = TransformerManager().transform_cell(source)
-            return python, ast.parse(python)
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, SyntaxError):
-        return f"{type(error).__name__}: {error.msg} (line {error.lineno} of the cell)"
-    return f"The cell cannot be parsed: {error or 'it is nested too deeply'}"
-
-
-def _bindings(node: ast.AST) -> Iterator[str]:
-    match node:
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-            yield node.name
-        case ast.alias():
-            yield (node.asname or node.name).partition(".")[0]
-        case ast.Name(ctx=ast.Store()):
-            yield node.id
-        case ast.Name(id="get_ipython"):  # A magic such as %%time may bind anything.
-            yield "*"
-        case ast.Lambda() | ast.comprehension():
-            pass
-        case _:
-            for child in ast.iter_child_nodes(node):
-                yield from _bindings(child)
+def _bindings(statement: ast.AST) -> Iterator[str]:
+    waiting = [statement]
+    while waiting:
+        match node := waiting.pop():
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                yield node.name
+            case ast.alias():
+                yield (node.asname or node.name).partition(".")[0]
+            case ast.Name(ctx=ast.Store()):
+                yield node.id
+            case ast.Lambda() | ast.comprehension():
+                pass
+            case _:
+                waiting += ast.iter_child_nodes(node)

@@ -74,4 +74,7 @@ def read_submission(folder: Path, released: list[Cell]) -> tuple[str, list[Cell]
         raise SetAside(unreadable[0])
     if not by_answers:
         raise SetAside(f"{paths[0].name} has none of the exercises, so it may be other work.")
+    for path in folder.glob("[!.]*"):
+        if path.suffix.lower() in {".py", ".zip"}:
+            raise SetAside(f"The notebook has no answers, but there may be some in {path.name}.")
     return by_answers[()]

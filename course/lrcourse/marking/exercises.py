@@ -1,6 +1,5 @@
 """Mark each exercise of one running notebook, so that a slip costs once."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,6 +22,7 @@ class _Attempt:
     exercise: Exercise
     replaced: list[str]
     solution: StandIn
+    at_end: bool  # Whether it sees names as the whole notebook left them, not as its own cell did.
     borrowed: set[str] = field(default_factory=set)
     called: set[str] = field(default_factory=set)
     errors: list[Outcome] = field(default_factory=list)
@@ -35,7 +35,9 @@ class _Attempt:
         if self.timed_out:
             return _NOT_TRIED
         name, ruled_out = self.exercise.name, self.exercise.ruled_out
-        outcome = self.session.call(name, arguments, ruled_out, self.replaced, self._borrow)
+        outcome = self.session.call(
+            name, arguments, ruled_out, self.replaced, self._borrow, self.at_end
+        )
         # A process that was lost cannot say what it had called.
         self.called.update(self.session.program.exercises if outcome.stopped else outcome.called)
         if outcome.raised:
@@ -54,19 +56,28 @@ def mark_exercises(
     failed: list[str] = []
     endless: list[str] = []
 
-    def attempt(exercise: Exercise, replaced: list[str]) -> tuple[Verdict, _Attempt]:
-        answer = _Attempt(session, exercise, replaced, solution)
+    def attempt(exercise: Exercise, replaced: list[str], at_end: bool) -> tuple[Verdict, _Attempt]:
+        answer = _Attempt(session, exercise, replaced, solution, at_end)
         return judge(exercise.name, checks.run(exercise, answer, seed), exercise.mistakes), answer
 
-    def mark(exercise: Exercise) -> Verdict:
+    def best_attempt(exercise: Exercise, at_end: bool) -> tuple[Verdict, _Attempt]:
         # There is no need to wait again for a function that is known never to finish.
-        verdict, tried = attempt(exercise, endless)
+        verdict, tried = attempt(exercise, endless, at_end)
+        if verdict.status != "correct" and not tried.timed_out and tried.called & {*failed}:
+            second, retried = attempt(exercise, failed, at_end)
+            if retried.borrowed and second.passed >= verdict.passed:
+                return second, retried
+        return verdict, tried
+
+    def mark(exercise: Exercise) -> Verdict:
+        found = session.answers[exercise.name]
+        verdict, tried = best_attempt(exercise, at_end=False)
         if tried.timed_out:
             endless.append(exercise.name)
-        elif verdict.status != "correct" and tried.called.intersection(failed):
-            second, retried = attempt(exercise, failed)
-            if retried.borrowed and second.passed >= verdict.passed:
-                verdict, tried = second, retried
+        elif verdict.status != "correct" and found.names_changed:
+            # A later cell may have mended a helper, where it more often only reuses a name.
+            both = (verdict, tried), best_attempt(exercise, at_end=True)
+            verdict, tried = max(both, key=lambda pair: pair[0].passed)
         if verdict.status != "correct":
             _set_aside_if_import_failed(session, tried.errors)
         if tried.borrowed:
@@ -74,14 +85,14 @@ def mark_exercises(
             verdict.note = (
                 f"This calls your {names}, so it was graded with a right version of that. "
             )
-        if exercise.name in session.overruled:
+        if found.overruled:
             verdict.note += "You define this again further down. The answer cell was graded."
         return verdict
 
     session.start()
     for name in session.program.exercises:
         try:
-            answered = name in session.homes
+            answered = name in session.answers
             verdict = mark(checks.exercises[name]) if answered else _unanswered(session, name)
         except SetAside as cause:
             verdict = Verdict("review", note=str(cause))
@@ -93,18 +104,17 @@ def mark_exercises(
 def _unanswered(session: Session, name: str) -> Verdict:
     """Say why there is no function to call."""
     for statement, error in session.errors.items():
-        if name in statement.binds:
+        if statement.binds & {name, "*"}:
             _set_aside_if_import_failed(session, [error])
-            if error.raised[:1] == ("NotImplementedError",):
-                continue
-            return _not_defined("not_defined", error.error)
+            if name in statement.binds and "NotImplementedError" not in error.raised:
+                return _not_defined("not_defined", error.error)
     meant = [session.program.blocks[number] for number in session.program.blocks_meant_for(name)]
     for block in meant:
         if block.syntax_error:
             return _not_defined("syntax_error", block.syntax_error)
     if not meant:
         return Verdict("blank")
-    if any(re.search(rf"def +{name}\b.*NotImplementedError", b.python, re.DOTALL) for b in meant):
+    if any(f"def {name}(" in block.python for block in meant):
         return Verdict("blank", note="The placeholder `raise` line runs before anything else.")
     return Verdict("blank", note=f"No function is called {name}. Was it renamed?")
 

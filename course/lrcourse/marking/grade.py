@@ -12,7 +12,7 @@ from lrcourse.errors import CourseError
 from lrcourse.files import write_whole
 from lrcourse.folder import Assignment
 from lrcourse.intake.submission import fingerprint
-from lrcourse.marking.marks import Marks, material_fingerprint
+from lrcourse.marking.marks import Marks, engine_fingerprint, material_fingerprint
 from lrcourse.marking.worker import Desk, Worker
 from lrcourse.reporting.feedback import feedback_page
 from lrcourse.reporting.results import Result, combine
@@ -43,14 +43,14 @@ def grade_one(desk: Desk, student: str) -> Marks:
 def grade(
     assignment: Assignment, *, confined: bool, workers: int = 0, force: bool = False
 ) -> Graded:
-    material = material_fingerprint(assignment)
+    tools = material_fingerprint(assignment), engine_fingerprint(assignment)
     marks: dict[str, Marks] = {}
     stale = []
     for student in assignment.students():
         old = None if force else Marks.load(assignment, student)
-        current = (material, fingerprint(assignment.submitted(student)))
+        current = (*tools, fingerprint(assignment.submitted(student)))
         # What was set aside is tried again, as its cause may lie outside the course folder.
-        if old and (old.material, old.submission) == current and not old.undecided:
+        if old and (old.material, old.engine, old.submission) == current and not old.undecided:
             marks[student] = old
         else:
             stale.append(student)

@@ -1,10 +1,11 @@
 """Grade one submission after another, from its folder to its autograded notebook."""
 
 import json
+import traceback
 from contextlib import closing
 from typing import Any
 
-from lrcourse.errors import SetAside
+from lrcourse.errors import CourseError, SetAside
 from lrcourse.files import write_whole
 from lrcourse.folder import Assignment
 from lrcourse.intake.notebook import Cell, answer_cells, read_course_cells
@@ -12,7 +13,7 @@ from lrcourse.intake.program import course_program, student_program
 from lrcourse.intake.submission import fingerprint, read_submission
 from lrcourse.marking.checks import Checks, seed_from
 from lrcourse.marking.exercises import mark_exercises
-from lrcourse.marking.marks import Mark, Marks, material_fingerprint
+from lrcourse.marking.marks import Mark, Marks, engine_fingerprint, material_fingerprint
 from lrcourse.reporting.autograded import autograded_notebook
 from lrcourse.sandbox.launcher import Launcher
 from lrcourse.sandbox.session import Session
@@ -27,6 +28,7 @@ class Marker:
         self.secret = assignment.course.secret()
         self.seconds = assignment.course.settings.limits.seconds
         self.material = material_fingerprint(assignment)
+        self.engine = engine_fingerprint(assignment)
         self.released = read_course_cells(assignment.released)
         self.released_json = json.loads(assignment.released.read_bytes())
         self.points = {name: cell.points or 0 for name, cell in answer_cells(self.released).items()}
@@ -36,6 +38,8 @@ class Marker:
         # The solutions get a process of their own: a student's code chooses their arguments.
         solutions = course_program(read_course_cells(assignment.source))
         self.solutions = Session(self.launcher, solutions, self.seconds, seed=0)
+        # Exercises that nobody can be graded on, and why. `rehearse` clears the sound ones.
+        self.faults = dict.fromkeys(self.points, "It has no solution in the source notebook.")
 
     def grade(self, student: str) -> Marks:
         folder = self.assignment.submitted(student)
@@ -43,12 +47,17 @@ class Marker:
         cells: list[Cell] = []
         try:
             file, cells = read_submission(folder, self.released)
-            marks = Marks(submission, self.material, file, self._mark(student, cells))
-        except SetAside as cause:
+            marks = Marks(submission, self.material, self.engine, file, self._mark(student, cells))
+        except (CourseError, OSError):
+            raise
+        except Exception as cause:
+            if not isinstance(cause, SetAside):  # Our bug, which must not hold up the class.
+                traceback.print_exc()
+                cause = SetAside(f"The grader itself failed on it, with {cause!r}.")
             waiting = {
                 name: Mark(points, Verdict("review")) for name, points in self.points.items()
             }
-            marks = Marks(submission, self.material, "", waiting, set_aside=str(cause))
+            marks = Marks(submission, self.material, self.engine, "", waiting, set_aside=str(cause))
         notebook = autograded_notebook(self.released_json, self.released, cells, marks)
         write_whole(self.assignment.autograded(student), json.dumps(notebook))
         marks.save(self.assignment, student)  # Last, as it says that the work is done.
@@ -58,6 +67,21 @@ class Marker:
         self.solutions.close()
         self.launcher.close()
 
+    def rehearse(self) -> None:
+        """Grade the solutions, as they or the checks may have been edited since the release."""
+        program = self.solutions.program
+        with closing(Session(self.launcher, program, self.seconds, seed=0)) as session:
+            self.checks.require(program.exercises)
+            try:
+                for name, verdict in mark_exercises(session, self.checks, self._solution, "own"):
+                    self.faults.pop(name, None)
+                    if verdict.status == "review":
+                        self.faults[name] = verdict.note
+                    elif verdict.status != "correct":
+                        self.faults[name] = f"The course's own solution of {name} fails its checks."
+            except SetAside as cause:
+                raise CourseError(f"{self.assignment.source} does not run. {cause}") from None
+
     def _mark(self, student: str, cells: list[Cell]) -> dict[str, Mark]:
         program = student_program(self.setup, self.released, cells)
         # All of the student's code, or a helper could memorise the data shown in feedback.
@@ -66,13 +90,17 @@ class Marker:
         own_seed = seed_from(seed, "the student's own randomness") % 2**32
         with closing(Session(self.launcher, program, self.seconds, own_seed)) as session:
             for name, verdict in mark_exercises(session, self.checks, self._solution, seed):
-                homes = [session.homes[name]] if name in session.homes else []
-                blocks = homes or program.blocks_meant_for(name)
+                if name in self.faults:
+                    verdict = Verdict("review", note=self.faults[name])
+                found = session.answers.get(name)
+                blocks = [found.block] if found else program.blocks_meant_for(name)
                 source = program.blocks[blocks[0]].cell.source if blocks else ""
                 marks[name] = Mark(self.points[name], verdict, source)
         return marks
 
     def _solution(self, name: str, arguments: tuple[Any, ...]) -> Outcome:
+        if name in self.faults:
+            raise SetAside(self.faults[name])
         # A student who works in lists hands lists to their earlier functions.
         arrays = [
             as_numbers(each) if isinstance(each, list | tuple) else None for each in arguments

@@ -38,6 +38,7 @@ class Mark:
 class Marks:
     submission: str  # Fingerprints of what was graded, and of what it was graded with.
     material: str
+    engine: str
     file: str
     exercises: dict[str, Mark]
     set_aside: str = ""  # Why nothing could be graded.
@@ -67,14 +68,18 @@ class Marks:
             return None
 
 
+def engine_fingerprint(assignment: Assignment) -> str:
+    """Return what calls for a regrade when it changes, but leaves stored marks fit to export."""
+    return f"{__version__} {assignment.course.settings.limits}"
+
+
 def material_fingerprint(assignment: Assignment) -> str:
-    """Return a digest of everything but the submission that a mark depends on."""
-    course = assignment.course
+    """Return a digest of the notebooks, checks and secret. It is stored, so keep its recipe."""
     if not assignment.released.is_file():
         name = assignment.name
         raise CourseError(f"{name} is not released. Run `lrcourse release {name}` first.")
     shared = [path for path in assignment.checks.parent.glob("*.py") if path.name[:5] != "test_"]
-    digest = hashlib.sha256(repr((__version__, course.secret(), course.settings.limits)).encode())
+    digest = hashlib.sha256(assignment.course.secret().encode())
     for path in [assignment.released, assignment.source, assignment.checks, *sorted(shared)]:
         digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -70,7 +70,8 @@ class Desk(ExitStack):
         from lrcourse.marking.marker import Marker
 
         marker = Marker(self.assignment, self.checks, confined=self.confined)
-        return self.enter_context(closing(marker))
+        self.enter_context(closing(marker)).rehearse()
+        return marker
 
 
 def main() -> None:

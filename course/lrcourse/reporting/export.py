@@ -9,7 +9,7 @@ from lrcourse import gradebook
 from lrcourse.folder import Assignment
 from lrcourse.intake.notebook import answer_cells, read_course_cells
 from lrcourse.intake.submission import fingerprint
-from lrcourse.marking.marks import Marks
+from lrcourse.marking.marks import Marks, material_fingerprint
 from lrcourse.reporting.results import combine, number
 
 
@@ -32,13 +32,14 @@ def read_lines(assignments: list[Assignment]) -> list[Line]:
 
 
 def _lines(assignment: Assignment, students: set[str]) -> Iterator[Line]:
-    entries = gradebook.read(assignment)
+    entries, material = gradebook.read(assignment), material_fingerprint(assignment)
     cells = answer_cells(read_course_cells(assignment.released))
     for student in students:
         folder, marks = assignment.submitted(student), Marks.load(assignment, student)
-        # A score for a file that has since been replaced would be a wrong grade.
-        replaced = marks and folder.is_dir() and marks.submission != fingerprint(folder)
-        if marks and student in entries and not replaced:
+        # A score from before the file, the points or the checks changed would be a wrong grade.
+        current = material, fingerprint(folder)
+        stale = marks and folder.is_dir() and (marks.material, marks.submission) != current
+        if marks and student in entries and not stale:
             for row in combine(marks, entries[student]).rows:
                 facts = row.entry.score, row.mark.points, row.status, row.mark.verdict.mistake
                 yield Line(student, assignment.name, row.exercise, *facts)

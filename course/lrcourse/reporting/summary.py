@@ -50,7 +50,9 @@ def _waiting(assignment: Assignment, student: str, result: Result) -> list[str]:
     causes: dict[str, list[str]] = {}
     for row in result.rows:
         if row.entry.score is None:
-            causes.setdefault(row.mark.verdict.note, []).append(row.exercise)
+            changed = "The automatic score has changed since your manual one. Enter yours again."
+            cause = row.mark.verdict.note if row.mark.score is None else changed
+            causes.setdefault(cause, []).append(row.exercise)
     reasons = [f"{', '.join(names)}: {cause}" for cause, names in causes.items()]
     return [
         "",

@@ -22,9 +22,7 @@ _START_SECONDS = 300
 
 class Launcher:
     def __init__(self, course: Course, imports: list[str], *, confined: bool) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="lrcourse-")).resolve()
-        self.scratch = self.folder / "scratch"
-        self.scratch.mkdir()
+        self.scratch = Path(tempfile.mkdtemp(prefix="lrcourse-")).resolve()
         self.server: subprocess.Popen[bytes] | None = None
         if system.CAN_FORK:
             libraries = [*system.library_folders(), system.package_folder("lrlib")]
@@ -59,7 +57,7 @@ class Launcher:
         else:
             for end in self.lifeline:
                 os.close(end)
-        shutil.rmtree(self.folder, ignore_errors=True)
+        shutil.rmtree(self.scratch, ignore_errors=True)
 
     def _fork(self) -> Process:
         ours, theirs = socket.socketpair()
@@ -91,7 +89,6 @@ class Launcher:
             "MPLBACKEND": "agg",
             # Kept between runs, as matplotlib takes seconds to list the fonts.
             "MPLCONFIGDIR": str(Path.home() / ".cache" / "lrcourse"),
-            "IPYTHONDIR": str(self.folder),
             **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR"], str(self.scratch)),
             **system.ONE_THREAD,
         }

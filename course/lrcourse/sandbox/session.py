@@ -1,7 +1,7 @@
 """A notebook's program, kept running so that its answers can be called."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from lrcourse.errors import SetAside
 from lrcourse.intake.program import Program, Statement
@@ -17,6 +17,14 @@ _NOTEBOOK_SHARE = 15
 StandIn = Callable[[str, tuple[Any, ...]], Outcome]
 
 
+class Found(NamedTuple):
+    """What the process says of an answer."""
+
+    block: int
+    overruled: bool  # It is defined again further down, outside its own cell.
+    names_changed: bool  # A later cell gave a new value to a name that it could see.
+
+
 class Session:
     """If a statement or call takes the process down, a new one carries on without it."""
 
@@ -25,8 +33,7 @@ class Session:
         self.process: Process | None = None
         self.errors: dict[Statement, Outcome] = {}
         self.left_out: set[Statement] = set()
-        self.homes: dict[str, int] = {}  # The block that holds each answer.
-        self.overruled: list[str] = []  # Answers defined again outside their own cell.
+        self.answers: dict[str, Found] = {}
 
     def start(self) -> Process:
         spent = 0.0
@@ -44,6 +51,7 @@ class Session:
         ruled_out: Sequence[str] = (),
         replaced: Sequence[str] = (),
         stand_in: StandIn | None = None,
+        at_end: bool = False,
     ) -> Outcome:
         """Call an answer. If it calls an exercise in `replaced`, `stand_in` answers for that."""
 
@@ -53,11 +61,14 @@ class Session:
                 raise ValueError("not a question that this call may ask")
             return stand_in(asked, given).to_data()
 
-        request = ["call", name, encode(arguments), ruled_out, replaced]
+        request = ["call", name, encode(arguments), ruled_out, replaced, at_end]
         try:
             outcome: Outcome = self.start().ask(request, self.seconds, Outcome.from_data, answer)
         except Stopped as stop:
             outcome = stop.outcome
+        except SetAside:
+            self.close()  # It is still in the middle of this call.
+            raise
         if _fatal(outcome):
             self.close()
         return outcome
@@ -96,20 +107,18 @@ class Session:
             error = stop.outcome
         if error is None:
             return True
-        if self.program.blocks[statement.block].from_course and statement.binds - {"*"}:
-            raise SetAside(f"One of the course's own cells fails: {error.error}.")
         self.errors[statement] = error
         return not _fatal(error)
 
     def _note_answers(self, reply: Any) -> None:
-        blocks = range(len(self.program.blocks))
-        match reply:
-            case [dict(homes), list(overruled)] if all(
-                type(home) is int and home in blocks for home in homes.values()
-            ):
-                self.homes, self.overruled = homes, overruled
-            case _:
-                raise ValueError("not a list of answers")
+        if not isinstance(reply, dict):
+            raise ValueError("not a table of answers")
+        for name, facts in reply.items():
+            match facts:
+                case [int(block), bool(), bool()] if 0 <= block < len(self.program.blocks):
+                    self.answers[name] = Found(*facts)
+                case _:
+                    raise ValueError("not an answer")
 
 
 def _fatal(outcome: Outcome) -> bool:

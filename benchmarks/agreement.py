@@ -1,0 +1,93 @@
+"""Compare the engine's marks with those from running each notebook in a real ipykernel.
+
+The kernel runs the notebook's cells from top to bottom, but for the lecture's figures. The same
+checks then call the functions that it holds. After an exercise fails, later ones are also tried
+with its solution typed in.
+"""
+
+import argparse
+import ast
+import json
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from grading import NAME, remove_figures, run
+from jupyter_client.manager import run_kernel
+from tqdm import tqdm
+
+from lrcourse.authoring.simulate import simulate_class, solutions
+from lrcourse.folder import Assignment, Course
+from lrcourse.intake.notebook import read_cells
+from lrcourse.marking.checks import Checks
+from lrcourse.marking.marks import Marks
+from lrlib.checking.outcome import Outcome
+from lrlib.checking.values import encode
+from lrlib.checking.verdict import judge
+
+HELPER = """
+def _call(function, arguments):
+    import json
+    from lrlib.checking import outcome, values
+    return json.dumps(outcome.observe(function, values.decode(arguments)).to_data())
+"""
+
+
+def passed_in_a_kernel(assignment: Assignment, checks: Checks, student: str) -> dict[str, int]:
+    with run_kernel(cwd=assignment.released.parent) as kernel:
+
+        def execute(code: str, **options: object) -> dict:
+            quiet = {"output_hook": lambda _: None, "stop_on_error": False}
+            return kernel.execute_interactive(code, **quiet, **options)["content"]
+
+        def call(function: str, arguments: tuple) -> Outcome:
+            reply = execute("", user_expressions={"it": f"_call({function}, {encode(arguments)})"})
+            text = reply["user_expressions"]["it"]["data"]["text/plain"]
+            return Outcome.from_data(json.loads(ast.literal_eval(text)))
+
+        def passed(name: str) -> int:
+            results = checks.run(checks.exercises[name], partial(call, name), student)
+            return judge(name, results, []).passed
+
+        for cell in read_cells(assignment.submitted(student) / assignment.released.name):
+            if cell.kind == "code":
+                execute(cell.source)
+        execute(HELPER)
+        right = solutions(assignment)
+        marks = {name: passed(name) for name in right}
+        for name, solution in right.items():
+            marks[name] = max(marks[name], passed(name))
+            if marks[name] < len(checks.by_exercise[name]):
+                execute(solution)
+        return marks
+
+
+def compare(assignment: Assignment, checks: Checks) -> None:
+    students, same = assignment.students(), 0
+    for student in tqdm(students, disable=None):
+        exercises = Marks.load(assignment, student).exercises
+        ours = {name: mark.verdict.passed for name, mark in exercises.items()}
+        theirs = passed_in_a_kernel(assignment, checks, student)
+        same += ours == theirs
+        if ours != theirs:
+            print(f"{student}: engine {ours}, kernel {theirs}")
+    print(f"{same} of {len(students)} notebooks get the same mark on every exercise.")
+    raise SystemExit(same != len(students))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=200)
+    students = parser.parse_args().students
+    with tempfile.TemporaryDirectory() as work:
+        run(Path(work), "lrcourse", "init", ".")
+        [assignment] = Course.find(Path(work)).assignments([NAME])
+        remove_figures(assignment.source)
+        run(Path(work), "lrcourse", "release", NAME)
+        simulate_class(assignment, students, seed=2)
+        run(Path(work), "lrcourse", "grade", NAME)
+        Checks(assignment.checks, partial(compare, assignment)).open()
+
+
+if __name__ == "__main__":
+    main()
