@@ -28,6 +28,8 @@ from lrcourse.reporting.results import combine
 from lrcourse.sandbox.system import package_folder
 from lrlib.checking import record
 
+_EXCHANGE_FILES = {"timestamp.txt", "submission_secret.txt"}
+
 
 def _job(exporter: Any, resources: Any) -> tuple[Assignment, str]:
     """Return the assignment and the student that nbgrader is at."""
@@ -76,11 +78,11 @@ class GradingExporter(NotebookExporter):
             return autograded.read_text(encoding="utf-8"), resources | {
                 "output_extension": ".ipynb"
             }
-        # It has copied in what lay beside the source notebook, and would pass that on as feedback.
-        for private in assignment.source.parent.rglob("*"):
-            if private.is_file():
-                copy = autograded.parent / private.relative_to(assignment.source.parent)
-                copy.unlink(missing_ok=True)
+        # It has copied in what lay beside the source notebook, and whatever a link among the
+        # student's files led to, and would pass all that on as feedback.
+        for copy in list(autograded.parent.rglob("*")):
+            if copy.is_file() and copy.name not in _EXCHANGE_FILES:
+                copy.unlink()
         return "{}", resources | {"output_extension": ".ipynb"}
 
     def _worker(self, assignment: Assignment) -> Worker:

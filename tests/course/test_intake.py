@@ -2,6 +2,7 @@
 
 import json
 import socket
+import tracemalloc
 from contextlib import suppress
 
 import numpy as np
@@ -96,6 +97,16 @@ def test_twenty_megabytes_of_figures_are_read_but_a_gigabyte_is_not(classroom, c
         file.truncate(10**9)
     with pytest.raises(SetAside, match="100 MB"):
         chosen()
+
+
+@pytest.mark.parametrize("cause", ["nested", "JSON items"])
+def test_refusing_a_file_takes_little_memory(cause):
+    tracemalloc.start()
+    with pytest.raises(ValueError, match=cause):
+        reader.parse_cells(UNREADABLE[cause])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20_000_000
 
 
 KEYS = "cells cell_type source metadata nbgrader grade_id solution points array shape tuple opaque"

@@ -36,6 +36,7 @@ def test_both_paths_give_the_same_marks_and_feedback(classroom, tmp_path):
     bom = classroom.hand_in("bom", classroom.notebook(after=["import os; os._exit(1)"]))
     bom.write_bytes(b"\xef\xbb\xbf" + bom.read_bytes())
     classroom.hand_in("bom", b"{}", "lrcourse-marks.json")
+    bom.with_name("notes.txt").symlink_to(classroom.root / "secret.key")
     classroom.hand_in("torn", b"{")
     other = type(classroom)(shutil.copytree(classroom.root, tmp_path / "other"))
 
@@ -69,12 +70,13 @@ def test_manual_marks_and_comments_survive_and_reach_the_student(classroom):
     classroom.grade()
     with book(classroom) as gradebook:
         gradebook.find_grade("variance", NAME, NAME, "ada").manual_score = 1.5
+        gradebook.find_grade("check_variance", NAME, NAME, "ada").extra_credit = 0.25
         gradebook.find_comment("variance", NAME, NAME, "ada").manual_comment = "Seen on paper."
         gradebook.db.commit()
     classroom.grade("--force")
     assert classroom.exported()["ada", "variance"] == ("1.5", "manual", "")
     page = classroom.assignment.feedback("ada").read_text("utf-8")
-    assert "19.5" in page
+    assert "19.75" in page
     assert "Seen on paper." in page
 
     classroom.hand_in("ada", classroom.notebook())

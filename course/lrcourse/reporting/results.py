@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from lrcourse.marking.marks import Mark, Marks
+from lrlib.checking.verdict import Verdict
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,10 @@ def combine(marks: Marks, entries: dict[str, Entry]) -> Result:
     rows = [
         Row(name, mark, entries.get(name, Entry(None))) for name, mark in marks.exercises.items()
     ]
+    # Formgrader also takes marks on a practice cell, and the gradebook counts them.
+    for name, entry in entries.items():
+        if entry.score and name not in marks.exercises:
+            rows.append(Row(name, Mark(0, Verdict("correct")), entry))
     return Result(marks, rows)
 
 
