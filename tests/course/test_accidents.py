@@ -95,6 +95,12 @@ def test_an_answer_may_rely_on_a_builtin_name_that_it_reuses(engine):
     assert engine.lost(variance="pow = 2\nvariance = lambda x: np.mean((x - x.mean())**pow)") == {}
 
 
+def test_slow_work_that_an_answer_rests_on_is_not_cut_short(engine):
+    slow = "import time\ntwo = time.sleep(0.6) or 2\nPOWER = two"
+    answer = "variance = lambda x: np.mean((x - x.mean()) ** POWER)"
+    assert engine.lost(before=[slow], variance=answer) == {}
+
+
 def test_a_helper_may_be_mended_further_down(engine):
     answer = "centre = np.sum\nvariance = lambda x: np.mean((x - centre(x)) ** 2)"
     assert engine.lost(variance=answer, after=["centre = np.mean"]) == {}

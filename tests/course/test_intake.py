@@ -109,6 +109,14 @@ def test_refusing_a_file_takes_little_memory(cause):
     assert peak < 20_000_000
 
 
+def test_only_what_an_answer_may_rest_on_is_given_the_full_time():
+    program = Program(["answer"])
+    needed = ["import math", "base = slow()", "TABLE = base + 1", "def answer(x): y = TABLE * x"]
+    for source in [*needed, "x = answer(1)", "while True: y += 1", "print(TABLE)"]:
+        program.add(reader.Cell("code", source))
+    assert {program.blocks[each.block].python for each in program.needed()} == {*needed}
+
+
 KEYS = "cells cell_type source metadata nbgrader grade_id solution points array shape tuple opaque"
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.just("code"),

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ class Statement:
     block: int
     index: int
     binds: frozenset[str]
+    reads: frozenset[str]
+    imports: bool
 
 
 @dataclass(frozen=True)
@@ -44,13 +47,12 @@ class Program:
     def add(self, cell: Cell, *, from_course: bool = False) -> None:
         answers = cell.grade_id if cell.kind == "code" and cell.grade_id in self.exercises else ""
         python, module, syntax_error = to_python(cell.source)
-        bindings = [frozenset(_bindings(node)) for node in module.body]
+        statements = [_statement(len(self.blocks), *each) for each in enumerate(module.body)]
         # Lecture illustrations bind no names, so no answer can depend on them.
-        if from_course and not any(bindings) and not syntax_error:
+        if from_course and not any(each.binds for each in statements) and not syntax_error:
             return
-        block = len(self.blocks)
         self.blocks.append(Block(cell, python, answers, from_course, syntax_error))
-        self.statements += [Statement(block, i, names) for i, names in enumerate(bindings)]
+        self.statements += statements
         with suppress(RecursionError):  # A sum of hundreds of terms is too deep to write out.
             self.tree += f"{ast.unparse(module)}\n"
 
@@ -59,6 +61,20 @@ class Program:
         return [
             ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)
         ]
+
+    def needed(self) -> set[Statement]:
+        """Return the imports, and the statements that bind a name which an answer may rest on."""
+        binders = defaultdict(list)
+        for statement in self.statements:
+            for name in statement.binds:
+                binders[name].append(statement)
+        needed = {statement for statement in self.statements if statement.imports}
+        names = list(self.exercises)
+        while names:
+            for statement in binders.pop(names.pop(), []):
+                needed.add(statement)
+                names += statement.reads
+        return needed
 
     def blocks_meant_for(self, exercise: str) -> list[int]:
         """List the blocks that look like attempts at `exercise`, the likeliest first."""
@@ -98,6 +114,16 @@ def student_program(setup: Program, given: list[Cell], cells: list[Cell]) -> Pro
 def _defines(exercises: list[str], cell: Cell) -> bool:
     names = "|".join(map(re.escape, exercises))
     return bool(re.search(rf"^[ \t]*def +({names})\b", cell.source, re.MULTILINE))
+
+
+def _statement(block: int, index: int, node: ast.stmt) -> Statement:
+    parts = list(ast.walk(node))
+    reads = {part.id for part in parts if isinstance(part, ast.Name)}
+    if isinstance(node, ast.FunctionDef):
+        reads -= {part.arg for part in node.args.args}
+        reads -= {name for step in node.body for name in _bindings(step)}
+    imports = not isinstance(node, ast.FunctionDef) and ast.alias in map(type, parts)
+    return Statement(block, index, frozenset(_bindings(node)), frozenset(reads), imports)
 
 
 def _bindings(statement: ast.AST) -> Iterator[str]:

@@ -10,7 +10,7 @@ from lrcourse.sandbox.process import Process, Stopped
 from lrlib.checking.outcome import Outcome
 from lrlib.checking.values import decode, encode
 
-# In multiples of the time limit: for one statement that binds no name, and for the whole notebook.
+# In multiples of the time limit: for a statement that no answer needs, and for a whole notebook.
 _TRIAL_SHARE = 0.1
 _NOTEBOOK_SHARE = 15
 
@@ -32,6 +32,7 @@ class Session:
         self.launcher, self.program, self.seconds, self.seed = launcher, program, seconds, seed
         self.process: Process | None = None
         self.errors: dict[Statement, Outcome] = {}
+        self.needed = program.needed()
         self.left_out: set[Statement] = set()
         self.answers: dict[str, Found] = {}
 
@@ -97,7 +98,7 @@ class Session:
         return True
 
     def _run(self, process: Process, statement: Statement) -> bool:
-        seconds = self.seconds * (1 if statement.binds else _TRIAL_SHARE)
+        seconds = self.seconds * (1 if statement in self.needed else _TRIAL_SHARE)
         request = ["run", statement.block, statement.index]
         try:
             error = process.ask(
