@@ -61,8 +61,12 @@ def line_and_any_slope(rng, n):
 
 
 def fair_predictions(rng, n):
-    x, y = line(rng, n)
-    return y, rounded(lrlib.fit(x, y).fitted + rng.uniform(0.7, 1.5), n)
+    """Return predictions that beat the mean, but are not the least-squares ones."""
+    while True:
+        x, y = line(rng, n)
+        y_hat = rounded(lrlib.fit(x, y).fitted + rng.uniform(0.7, 1.5), n)
+        if share_explained(y, y_hat) > 0.1:
+            return y, y_hat
 
 
 def slope(x, y):
@@ -127,7 +131,7 @@ def test_it_is_right_when_y_falls_as_x_rises(student):
 @checks(variance, visible=True)
 def test_it_is_right_when_values_are_negative(student):
     (x,) = student.draw(7)
-    student.expect(np.round(x - x.min() - 3, 2))
+    student.expect(-x)
 
 
 @checks(slope_from_sums, variance, covariance, correlation)

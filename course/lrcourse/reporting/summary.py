@@ -30,7 +30,7 @@ def summary(assignment: Assignment, results: dict[str, Result], fresh: int) -> s
 
 
 def _table(results: list[Result]) -> list[str]:
-    width = max(len(row.exercise) for row in results[0].rows)
+    width = max(len("Exercise"), *(len(row.exercise) for row in results[0].rows))
     lines = [f"  {'Exercise':{width}}  {'Full marks':{_BAR + 5}}  Blank  Commonest mistake"]
     for column in zip(*(result.rows for result in results), strict=False):
         rows: list[Row] = [row for row in column if row.entry.score is not None]
