@@ -8,7 +8,6 @@ from pathlib import Path
 
 from lrcourse.authoring.create import create
 from lrcourse.authoring.simulate import simulate_class
-from lrcourse.errors import CourseError
 from lrcourse.folder import Assignment, Course
 from lrcourse.marking import grade as grading
 from lrcourse.reporting.summary import summary
@@ -99,9 +98,9 @@ def demo(folder: Path | None, students: int) -> None:
 def _released(course: Course, names: list[str]) -> list[Assignment]:
     chosen = course.assignments(names)
     released = [assignment for assignment in chosen if assignment.released.is_file()]
-    if not released or (names and released != chosen):
-        name = next(assignment.name for assignment in chosen if assignment not in released)
-        raise CourseError(f"{name} is not released. Run `lrcourse release {name}` first.")
+    if names or not released:
+        for assignment in chosen:
+            assignment.require_released()
     return released
 
 

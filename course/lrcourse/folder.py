@@ -87,6 +87,11 @@ class Assignment:
     def checks(self) -> Path:
         return self.course.root / "autograde_tests" / f"test_{self.name}.py"
 
+    def require_released(self) -> None:
+        if not self.released.is_file():
+            name = self.name
+            raise CourseError(f"{name} is not released. Run `lrcourse release {name}` first.")
+
     def submitted(self, student: str) -> Path:
         return self.course.root / "submitted" / student / self.name
 

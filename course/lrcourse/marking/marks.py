@@ -75,9 +75,7 @@ def engine_fingerprint(assignment: Assignment) -> str:
 
 def material_fingerprint(assignment: Assignment) -> str:
     """Return a digest of the notebooks, checks and secret. It is stored, so keep its recipe."""
-    if not assignment.released.is_file():
-        name = assignment.name
-        raise CourseError(f"{name} is not released. Run `lrcourse release {name}` first.")
+    assignment.require_released()
     shared = [path for path in assignment.checks.parent.glob("*.py") if path.name[:5] != "test_"]
     digest = hashlib.sha256(assignment.course.secret().encode())
     for path in [assignment.released, assignment.source, assignment.checks, *sorted(shared)]:

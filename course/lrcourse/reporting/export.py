@@ -37,8 +37,11 @@ def _lines(assignment: Assignment, students: set[str]) -> Iterator[Line]:
     for student in students:
         folder, marks = assignment.submitted(student), Marks.load(assignment, student)
         # A score from before the file, the points or the checks changed would be a wrong grade.
-        current = material, fingerprint(folder)
-        stale = marks and folder.is_dir() and (marks.material, marks.submission) != current
+        stale = (
+            marks
+            and folder.is_dir()
+            and (marks.material != material or marks.submission != fingerprint(folder))
+        )
         if marks and student in entries and not stale:
             for row in combine(marks, entries[student]).rows:
                 facts = row.entry.score, row.mark.points, row.status, row.mark.verdict.mistake
