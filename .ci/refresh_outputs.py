@@ -1,5 +1,6 @@
 """Run every source notebook and store its text outputs, which `pytest source_notebooks` checks."""
 
+import sys
 from pathlib import Path
 
 import nbformat
@@ -37,7 +38,7 @@ def refresh(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    for assignment in Course(ROOT, Settings()).assignments():
+    for assignment in Course(ROOT, Settings()).assignments(sys.argv[1:]):
         write_practice(assignment)
         refresh(assignment.source)
         print(assignment.source.relative_to(ROOT))

@@ -8,15 +8,8 @@ import numpy as np
 
 import lrlib
 from lrcourse.authoring.exercise import Exercise, checks
+from ready_made import READY_MADE
 
-READY_MADE = [
-    *["lrlib.*", "sklearn.*", "statsmodels.*"],
-    *["numpy.polyfit", "numpy.lstsq", "numpy.pinv", "numpy.cov", "numpy.corrcoef"],
-    *["statistics.covariance", "statistics.correlation", "statistics.linear_regression"],
-    *["scipy.linregress", "scipy.pearsonr", "scipy.lstsq", "scipy.pinv", "scipy.pinvh"],
-    *["scipy.curve_fit", "scipy.leastsq", "scipy.least_squares", "scipy.lsq_linear"],
-    *["scipy.lsqr", "scipy.lsmr", "scipy.correlation", "pandas.cov", "pandas.corr"],
-]
 READY_MADE_SPREADS = [
     *["numpy.var", "numpy.std", "numpy.nanvar", "numpy.nanstd", "pandas.var", "pandas.std"],
     *["statistics.variance", "statistics.pvariance", "statistics.stdev", "statistics.pstdev"],

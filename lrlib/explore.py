@@ -3,37 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 import lrlib
-from lrlib.plots import Picture, cloud
+from lrlib.plots import cloud
+from lrlib.sliders import Slider, interact
 from lrlib.style import BLUE, GREY, INK, VERMILION, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_DPI = 110  # Lower than a still figure's, so that the picture keeps up with the slider.
-
-
-class _Slider(NamedTuple):
-    description: str
-    value: float
-    min: float
-    max: float
-    step: float
-
 
 def two_lines() -> None:
     """Show both regression lines of a cloud whose correlation a slider sets."""
-    _interact(*_two_lines_scene(), _Slider("Correlation r", 0.5, -1, 1, 0.05))
+    interact(*_two_lines_scene(), Slider("Correlation r", 0.5, -1, 1, 0.05))
 
 
 def outlier() -> None:
     """Show the least-squares line with and without one point that two sliders move."""
-    sliders = _Slider("Outlier's x", 18, 0, 20, 0.5), _Slider("Outlier's y", 2, 0, 20, 0.5)
-    _interact(*_outlier_scene(), *sliders)
+    sliders = Slider("Outlier's x", 18, 0, 20, 0.5), Slider("Outlier's y", 2, 0, 20, 0.5)
+    interact(*_outlier_scene(), *sliders)
 
 
 def _two_lines_scene() -> tuple[Figure, Callable[[float], None]]:
@@ -81,27 +72,3 @@ def _outlier_scene() -> tuple[Figure, Callable[[float, float], None]]:
         ax.set_title(title.replace("-", "−"), fontsize=10)
 
     return figure, move
-
-
-def _interact(figure: Figure, move: Callable[..., None], *sliders: _Slider) -> None:
-    """Display the sliders above the figure, and redraw it whenever one of them moves."""
-    from IPython.display import DisplayHandle, display
-    from ipywidgets import FloatSlider, VBox
-
-    look = {"style": {"description_width": "90px"}, "layout": {"width": "480px"}}
-    controls = [FloatSlider(**slider._asdict(), **look) for slider in sliders]
-    bundle = VBox(controls)._repr_mimebundle_()
-    display({**bundle, "text/plain": "Run this cell in JupyterLab to get the sliders."}, raw=True)
-
-    # The picture is an ordinary output, outside the widget, so it survives where widgets do not.
-    output = DisplayHandle()
-    move(*(control.value for control in controls))
-    output.display(Picture(figure, _DPI))
-    figure.set_layout_engine(None)  # Laying out again would slow each redraw.
-
-    def redraw(_change: object) -> None:
-        move(*(control.value for control in controls))
-        output.update(Picture(figure, _DPI))
-
-    for control in controls:
-        control.observe(redraw, "value")

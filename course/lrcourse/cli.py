@@ -4,6 +4,7 @@ import argparse
 import io
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
 from lrcourse import __version__
@@ -97,6 +98,21 @@ def _parser() -> argparse.ArgumentParser:
         help="a row for each student (the default), or for each of their exercises, with its "
         "status and the mistake made",
     )
+    command(
+        "report",
+        "write the class report",
+        "One HTML page, which needs no network: the spread of scores, pass rates, the commonest "
+        "mistakes, and who is missing, late or waiting for review.",
+    )
+    verify = command(
+        "verify",
+        "prove that the notebooks and checks are sound",
+        "The solutions must earn full marks and a blank notebook none, each known mistake must "
+        "lose marks and be named as itself, and the students' version must run unanswered.",
+    )
+    verify.add_argument(
+        "--seeds", type=_positive, default=5, metavar="N", help="data sets to try; default: 5"
+    )
     return parser
 
 
@@ -111,10 +127,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # nbgrader imports jsonschema, which spends over a second building this optional parser for a
     # format that no notebook uses. None makes it count as not installed.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    from lrcourse import commands
-
     try:
-        getattr(commands, name)(**options)
+        import_module(f"lrcourse.commands.{name}").run(**options)
     except BrokenPipeError:  # As in `lrcourse export | head`.
         sys.stdout = None
     except CourseError as error:

@@ -58,6 +58,15 @@ class Course:
                 raise CourseError(f"There is no assignment {name!r}. There is: {', '.join(known)}.")
         return [known[name] for name in chosen or known]
 
+    def released(self, names: Sequence[str] = ()) -> list["Assignment"]:
+        """Return the named assignments, which must be released, or all that are."""
+        chosen = self.assignments(names)
+        released = [assignment for assignment in chosen if assignment.released.is_file()]
+        if names or not released:
+            for assignment in chosen:
+                assignment.require_released()
+        return released
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other commands from changing the course. The lock ends with its process."""

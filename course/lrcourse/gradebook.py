@@ -4,6 +4,8 @@ This uses nbgrader's own tables, but a class at a time: its methods commit once 
 which is slower than grading, and can leave half a submission behind.
 """
 
+import os
+import sysconfig
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,9 +23,13 @@ from lrcourse.reporting.results import Entry
 
 
 @contextmanager
-def _open(course: Course) -> Iterator[Any]:
+def opened(course: Course, *, create: bool = False) -> Iterator[Any]:
+    """Yield nbgrader's `Gradebook` for the course."""
     path = course.root / "gradebook.db"
-    if not path.exists():
+    if create:
+        # To start one nbgrader runs `alembic`, which is on PATH only in an active environment.
+        os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    elif not path.exists():
         raise CourseError(
             f"There is no {path}. Restore it, or run `lrcourse release` to start one."
         )
@@ -43,13 +49,13 @@ def _notebook(book: Any, assignment: Assignment) -> Any:
 
 
 def students(course: Course) -> list[str]:
-    with _open(course) as book:
+    with opened(course) as book:
         return sorted(book.db.scalars(select(api.Student.id)))
 
 
 def save(assignment: Assignment, class_marks: dict[str, Marks]) -> None:
     """Store automatic scores, in one transaction. Manual scores and comments are left alone."""
-    with _open(assignment.course) as book:
+    with opened(assignment.course) as book:
         notebook = _notebook(book, assignment)
         _add_submissions(book.db, notebook, list(class_marks))
         changes = []
@@ -68,7 +74,7 @@ def save(assignment: Assignment, class_marks: dict[str, Marks]) -> None:
 
 def read(assignment: Assignment) -> dict[str, dict[str, Entry]]:
     """Return each student's entries, by exercise."""
-    with _open(assignment.course) as book:
+    with opened(assignment.course) as book:
         notebook = _notebook(book, assignment)
         written = select(api.Comment.notebook_id, api.BaseCell.name, api.Comment.manual_comment)
         written = written.join(api.Comment.cell).where(api.Comment.manual_comment.is_not(None))
@@ -90,7 +96,7 @@ def sync_lecture_cells(assignment: Assignment, cells: list[Any]) -> None:
     """Enter the source's current locked cells, which nbgrader refuses once work is handed in."""
     if not (assignment.course.root / "gradebook.db").exists():
         return
-    with _open(assignment.course) as book, suppress(api.MissingEntry):
+    with opened(assignment.course) as book, suppress(api.MissingEntry):
         notebook = book.find_notebook(assignment.name, assignment.name)
         tagged = [cell for cell in cells if is_locked(cell) or is_solution(cell)]
         wanted = {cell.metadata.nbgrader.get("grade_id", ""): cell.cell_type for cell in tagged}

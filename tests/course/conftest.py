@@ -83,6 +83,9 @@ def released(tmp_path_factory):
     (root / "secret.key").write_text("a fixed secret, so that every run draws the same data")
     (root / "course.toml").write_text("[limits]\nseconds = 2\nmemory_mb = 512\n")
     (root / "source_notebooks/04_closed_form/private.txt").write_text("for the instructor")
+    for folder in (root / "source_notebooks").iterdir():
+        if folder.name != "04_closed_form":
+            shutil.rmtree(folder)
     classroom = Classroom(root)
     classroom.run("release")
     return classroom

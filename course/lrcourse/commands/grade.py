@@ -1,0 +1,44 @@
+"""`lrcourse grade`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from lrcourse.commands import say
+from lrcourse.folder import Assignment, Course
+from lrcourse.marking import grade as grading
+from lrcourse.reporting.summary import summary
+
+
+def run(names: list[str], force: bool, workers: int, unconfined: bool) -> None:
+    course = Course.find(Path())
+    assignments = course.released(names)
+    if not unconfined:
+        grading.require_confinement("pass --unconfined")
+    with course.locked():
+        for assignment in assignments:
+            graded = grading.grade(
+                assignment, confined=not unconfined, workers=workers, force=force
+            )
+            print(summary(assignment, graded.results, len(graded.fresh)))
+            for student in _withdrawn(assignment):
+                say(f"{student!r} keeps marks for {assignment.name}, which is no longer handed in.")
+            if graded.results:
+                print(f"\nFeedback is in feedback/<student>/{assignment.name}/.")
+    for path in _misplaced(course):
+        say(f"Not graded, as it is not in submitted/<student>/<released assignment>/: {path!r}")
+
+
+def _withdrawn(assignment: Assignment) -> list[str]:
+    folders = (assignment.course.root / "autograded").glob("*/")
+    graded = {folder.name for folder in folders if assignment.autograded(folder.name).exists()}
+    return sorted(graded - {*assignment.students()})
+
+
+def _misplaced(course: Course) -> Iterator[str]:
+    """Yield what lies in `submitted/` where grading never looks."""
+    released = {each.name for each in course.assignments() if each.released.is_file()}
+    submitted = course.root / "submitted"
+    loose = [path for path in submitted.glob("[!.]*") if not path.is_dir()]
+    inner = [p for p in submitted.glob("[!.]*/[!.]*") if p.name not in released or not p.is_dir()]
+    for path in sorted(loose + inner):
+        yield path.relative_to(course.root).as_posix()

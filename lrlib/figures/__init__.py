@@ -1,0 +1,1 @@
+"""The figures and explorations of the lectures, one module for each notebook."""
