@@ -4,22 +4,25 @@ This uses nbgrader's own tables, but a class at a time: its methods commit once 
 which is slower than grading, and can leave half a submission behind.
 """
 
+import hashlib
 import os
 import sysconfig
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from datetime import datetime
 from typing import Any
 
 from nbgrader import api
-from nbgrader.utils import is_locked, is_solution
 from sqlalchemy import insert, select, update
 from sqlalchemy.exc import DatabaseError
 
 from lrcourse.errors import CourseError
 from lrcourse.folder import Assignment, Course
-from lrcourse.marking.marks import Marks
+from lrcourse.marking.marks import Mark, Marks
 from lrcourse.reporting.results import Entry
+
+_CHANGED = "This has changed since you marked it. Mark it again, or click Resolve. "
 
 
 @contextmanager
@@ -53,60 +56,72 @@ def students(course: Course) -> list[str]:
         return sorted(book.db.scalars(select(api.Student.id)))
 
 
-def save(assignment: Assignment, class_marks: dict[str, Marks]) -> None:
+def save(
+    assignment: Assignment, class_marks: dict[str, Marks], times: dict[str, datetime | None]
+) -> None:
     """Store automatic scores, in one transaction. Manual scores and comments are left alone."""
     with opened(assignment.course) as book:
         notebook = _notebook(book, assignment)
-        _add_submissions(book.db, notebook, list(class_marks))
-        changes = []
-        for row in book.db.execute(_grades(notebook)):
-            if row.student_id not in class_marks:
+        _add_submissions(book.db, notebook, times)
+        notes = _comments(book, notebook)
+        grades, stamps = [], []
+        for row in book.db.execute(_grades(notebook)).all():
+            if (marks := class_marks.get(row.student_id)) is None:
                 continue
-            mark = class_marks[row.student_id].exercises.get(row.name)
+            mark, note = marks.exercises.get(row.name), notes.get((row.notebook_id, row.name))
             score = mark.score if mark else 0.0  # A practice cell, worth nothing.
-            if score != row.auto_score:
-                # As in nbgrader, a manual score wants a second look once the work has changed.
-                again = score is None or row.manual_score is not None
-                changes.append({"id": row.id, "auto_score": score, "needs_manual_grade": again})
-        book.db.execute(update(api.Grade), changes)
+            waits = score is None
+            if mark and note:
+                stamp, waits = _stamp(row, note.auto_comment or "", mark, marks)
+                if stamp != note.auto_comment:
+                    stamps.append({"id": note.id, "auto_comment": stamp})
+            if (score, waits) != (row.auto_score, row.needs_manual_grade):
+                grades.append({"id": row.id, "auto_score": score, "needs_manual_grade": waits})
+        book.db.execute(update(api.Grade), grades)
+        book.db.execute(update(api.Comment), stamps)
         book.db.commit()
+
+
+def _stamp(row: Any, old: str, mark: Mark, marks: Marks) -> tuple[str, bool]:
+    """Return a note of which work a grade is for, and whether it waits for the instructor.
+
+    The note is kept as nbgrader's automatic comment, so that it changes in the same transaction
+    as the score. Formgrader shows it in the empty comment box, and students never see it.
+    """
+    file = marks.submission[:8]
+    answer = hashlib.sha256(mark.source.encode()).hexdigest()[:8] if mark.source else file
+    stamp = f"Comments (file {file}, answer {answer})"
+    if row.manual_score is None:
+        return stamp, mark.score is None
+    resubmitted = bool(old) and f"file {file}" not in old
+    changed = resubmitted and (f"answer {answer}" not in old or mark.score != row.auto_score)
+    waits = changed or (row.needs_manual_grade and old.startswith(_CHANGED))
+    return _CHANGED * waits + stamp, waits
 
 
 def read(assignment: Assignment) -> dict[str, dict[str, Entry]]:
     """Return each student's entries, by exercise."""
     with opened(assignment.course) as book:
         notebook = _notebook(book, assignment)
-        written = select(api.Comment.notebook_id, api.BaseCell.name, api.Comment.manual_comment)
-        written = written.join(api.Comment.cell).where(api.Comment.manual_comment.is_not(None))
-        comments = {(owner, name): text for owner, name, text in book.db.execute(written)}
+        notes = _comments(book, notebook)
         entries: dict[str, dict[str, Entry]] = defaultdict(dict)
-        for row in book.db.execute(_grades(notebook)):
+        for row in book.db.execute(_grades(notebook)).all():
+            note = notes.get((row.notebook_id, row.name))
             score = row.auto_score if row.manual_score is None else row.manual_score
-            if row.needs_manual_grade and row.auto_score is not None:
-                score = None  # The manual score was given for something that has changed since.
+            if row.needs_manual_grade and note and (note.auto_comment or "").startswith(_CHANGED):
+                score = None
             entries[row.student_id][row.name] = Entry(
                 score=None if score is None else score + (row.extra_credit or 0),
                 manual=row.manual_score is not None or bool(row.extra_credit),
-                comment=comments.get((row.notebook_id, row.name), ""),
+                comment=(note and note.manual_comment) or "",
             )
         return entries
 
 
-def sync_lecture_cells(assignment: Assignment, cells: list[Any]) -> None:
-    """Enter the source's current locked cells, which nbgrader refuses once work is handed in."""
-    if not (assignment.course.root / "gradebook.db").exists():
-        return
-    with opened(assignment.course) as book, suppress(api.MissingEntry):
-        notebook = book.find_notebook(assignment.name, assignment.name)
-        tagged = [cell for cell in cells if is_locked(cell) or is_solution(cell)]
-        wanted = {cell.metadata.nbgrader.get("grade_id", ""): cell.cell_type for cell in tagged}
-        graded = {cell.name for cell in notebook.grade_cells}
-        for stored in notebook.source_cells:
-            if wanted.pop(stored.name, None) is None and stored.name not in graded:
-                book.db.delete(stored)
-        for name, kind in wanted.items():
-            book.db.add(api.SourceCell(name=name, cell_type=kind, notebook=notebook))
-        book.db.commit()
+def _comments(book: Any, notebook: Any) -> dict[tuple[str, str], Any]:
+    query = select(api.Comment.__table__, api.BaseCell.name).join(api.Comment.cell)
+    rows = book.db.execute(query.where(api.BaseCell.notebook_id == notebook.id)).all()
+    return {(row.notebook_id, row.name): row for row in rows}
 
 
 def _grades(notebook: Any) -> Any:
@@ -120,18 +135,30 @@ def _grades(notebook: Any) -> Any:
     )
 
 
-def _add_submissions(db: Any, notebook: Any, names: list[str]) -> None:
+def _add_submissions(db: Any, notebook: Any, times: dict[str, datetime | None]) -> None:
     """Add the rows that `Gradebook.add_submission` would, for those who have none yet."""
     enrolled = set(db.scalars(select(api.Student.id)))
-    submissions = select(api.SubmittedAssignment.student_id)
-    entered = set(db.scalars(submissions.filter_by(assignment_id=notebook.assignment_id)))
+    submissions = api.SubmittedAssignment.__table__
+    query = select(submissions).where(submissions.c.assignment_id == notebook.assignment_id)
+    entered = {row.student_id: row for row in db.execute(query)}
     graded, answers = notebook.grade_cells, notebook.solution_cells
-    rows: dict[Any, list[dict[str, str]]] = defaultdict(list)
-    rows[api.Student] = [{"id": name} for name in names if name not in enrolled]
-    for name in set(names) - entered:
+    rows: dict[Any, list[dict[str, Any]]] = defaultdict(list)
+    rows[api.Student] = [{"id": name} for name in times if name not in enrolled]
+    moved = []
+    for name, time in times.items():
+        if name in entered:
+            moved += [{"id": entered[name].id, "timestamp": time}] * (
+                entered[name].timestamp != time
+            )
+            continue
         outer, inner = api.new_uuid(), api.new_uuid()
         rows[api.SubmittedAssignment].append(
-            {"id": outer, "assignment_id": notebook.assignment_id, "student_id": name}
+            {
+                "id": outer,
+                "assignment_id": notebook.assignment_id,
+                "student_id": name,
+                "timestamp": time,
+            }
         )
         rows[api.SubmittedNotebook].append(
             {"id": inner, "assignment_id": outer, "notebook_id": notebook.id}
@@ -141,3 +168,4 @@ def _add_submissions(db: Any, notebook: Any, names: list[str]) -> None:
     for model, new in rows.items():
         if new:
             db.execute(insert(model.__table__), new)
+    db.execute(update(api.SubmittedAssignment), moved)

@@ -5,30 +5,25 @@ some that students really hand in. `nbgrader_config.py` names them.
 """
 
 import os
-import shutil
 import weakref
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from nbconvert.exporters import Exporter, NotebookExporter
+from nbgrader.converters import NbGraderException
 from traitlets import Bool
 
 from lrcourse import gradebook
-from lrcourse.authoring.create import copy_files
-from lrcourse.authoring.practice import write_practice
+from lrcourse.authoring.release import release
 from lrcourse.errors import CourseError
-from lrcourse.files import write_whole
-from lrcourse.folder import MATERIAL, Assignment, Course
+from lrcourse.folder import Assignment, Course
 from lrcourse.marking.grade import grade_one, require_confinement
 from lrcourse.marking.marks import Marks
 from lrcourse.marking.worker import Worker
-from lrcourse.reporting.feedback import feedback_page
+from lrcourse.reporting.exchange import pass_on
+from lrcourse.reporting.feedback import Feedback
 from lrcourse.reporting.results import combine
-from lrcourse.sandbox.system import package_folder
-from lrlib.checking import record
-
-_EXCHANGE_FILES = {"timestamp.txt", "submission_secret.txt"}
 
 
 def _job(exporter: Any, resources: Any) -> tuple[Assignment, str]:
@@ -42,21 +37,26 @@ def _job(exporter: Any, resources: Any) -> tuple[Assignment, str]:
 
 
 class ReleaseExporter(NotebookExporter):
-    """Makes the student's folder: the notebook, `lrlib`, the practice record and nothing else."""
+    """Hands over to `lrcourse release`, as nbgrader would delete the old release beforehand."""
 
-    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
-        assignment, _ = _job(self, resources)
-        practice = write_practice(assignment)  # First, as the next step changes the gradebook.
-        gradebook.sync_lecture_cells(assignment, nbformat.read(filename, as_version=4).cells)
-        notebook = super().from_filename(filename, resources, **options)
-        folders = self.parent.coursedir  # type: ignore[union-attr]
-        folder = Path(folders.format_path(folders.release_directory, ".", assignment.name))
-        if folder.exists():  # nbgrader has copied in whatever lay beside the source notebook.
-            shutil.rmtree(folder)
-        copy_files(MATERIAL / "course" / "student", folder)
-        copy_files(package_folder("lrlib"), folder / "lrlib")
-        write_whole(folder / record.FILE_NAME, practice)
-        return notebook
+    def __init__(self, parent: Any, **options: Any) -> None:
+        super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
+        parent.convert_notebooks = partial(_release, parent)
+
+
+def _release(converter: Any) -> None:
+    try:
+        course = Course.find(Path(converter.coursedir.root))
+        with course.locked():
+            for assignment in course.assignments(list(converter.assignments)):
+                if assignment.released.exists() and not converter.force:
+                    converter.log.info(f"Skipping {assignment.name}, which is released already.")
+                    continue
+                for news in [*release(assignment), f"Released {assignment.name}."]:
+                    converter.log.info(news)
+    except CourseError as error:
+        converter.log.error(str(error))
+        raise NbGraderException(str(error)) from None
 
 
 class GradingExporter(NotebookExporter):
@@ -74,14 +74,14 @@ class GradingExporter(NotebookExporter):
         # nbgrader makes two passes, and sets this in the second.
         if os.environ.get("NBGRADER_EXECUTION") == "autograde":
             marks = self._worker(assignment).do(grade_one, student)
-            gradebook.save(assignment, {student: marks})
+            gradebook.save(assignment, {student: marks}, {student: pass_on(assignment, student)})
             return autograded.read_text(encoding="utf-8"), resources | {
                 "output_extension": ".ipynb"
             }
         # It has copied in what lay beside the source notebook, and whatever a link among the
         # student's files led to, and would pass all that on as feedback.
         for copy in list(autograded.parent.rglob("*")):
-            if copy.is_file() and copy.name not in _EXCHANGE_FILES:
+            if copy.is_file():
                 copy.unlink()
         return "{}", resources | {"output_extension": ".ipynb"}
 
@@ -107,4 +107,5 @@ class FeedbackExporter(Exporter):
         if marks is None:
             raise CourseError(f"{assignment.name} has not been graded for {student}.")
         result = combine(marks, gradebook.read(assignment)[student])
-        return feedback_page(assignment, student, result), resources | {"output_extension": ".html"}
+        pass_on(assignment, student)
+        return Feedback(assignment).page(student, result), resources | {"output_extension": ".html"}

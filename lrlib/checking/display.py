@@ -25,8 +25,8 @@ def verdict(name: str, result: Verdict) -> None:
 
 
 def table(results: dict[str, Verdict]) -> None:
-    done = sum(result.status == "correct" for result in results.values())
-    title = f"{done} of {len(results)} exercises pass their practice checks"
+    done = sum(result.fine for result in results.values())
+    title = f"{done} of {len(results)} exercises and questions are ready to hand in"
     width = max(map(len, results))
     lines, rows = [], []
     for name, result in results.items():
@@ -44,6 +44,8 @@ def as_text(name: str, result: Verdict) -> str:
 def _state(result: Verdict) -> str:
     if result.status == "blank":
         return "not answered yet"
+    if result.status == "answered":
+        return "answered, and marked after you hand in"
     if result.status == "correct":
         return f"all {result.checks} checks pass"
     return f"not yet ({result.passed} of {result.checks} checks pass)"
@@ -62,12 +64,14 @@ def _details(result: Verdict) -> list[tuple[str, str]]:
 
 
 def _sign(result: Verdict) -> str:
-    return {"correct": "✓", "blank": "○"}.get(result.status, "✗")
+    return {"correct": "✓", "answered": "●", "blank": "○"}.get(result.status, "✗")
 
 
 def _colour(results: list[Verdict]) -> str:
     statuses = {result.status for result in results}
-    return _GREEN if statuses == {"correct"} else _GREY if statuses == {"blank"} else _AMBER
+    if statuses in ({"blank"}, {"answered"}):
+        return _GREY
+    return _GREEN if all(result.fine for result in results) else _AMBER
 
 
 def _code(text: str) -> str:

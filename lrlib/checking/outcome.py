@@ -8,6 +8,8 @@ import traceback
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
+from functools import partial
+from importlib import import_module
 from types import CodeType, FrameType, FunctionType
 from typing import Any, Self
 
@@ -116,15 +118,22 @@ def _importing(frame: FrameType) -> bool:
 
 
 def observe(
-    function: Callable[..., object], arguments: Sequence[Any], watch: Watch | None = None
+    function: Callable[..., object],
+    arguments: Sequence[Any],
+    watch: Watch | None = None,
+    adapter: str = "",
 ) -> Outcome:
-    """Call `function` on copies of `arguments`, in silence."""
+    """Call `function` on copies of `arguments`, in silence. `adapter` names a module to go by."""
+
+    def watched(*given: object) -> object:
+        with watch or nullcontext():
+            return function(*given)
+
+    call = partial(import_module(adapter).call, watched) if adapter else watched
     copies = copy.deepcopy(arguments)
     try:
         with redirect_stdout(_Discard()), redirect_stderr(_Discard()):
-            with watch or nullcontext():
-                value = function(*copies)
-            value = decode(encode(value))
+            value = decode(encode(call(*copies)))
     except KeyboardInterrupt:
         raise
     except BaseException as error:

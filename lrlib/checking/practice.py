@@ -38,7 +38,7 @@ def check(name: str | None = None) -> None:
         display.note(f"There is no exercise {name!r}. This notebook has: {', '.join(exercises)}.")
     else:
         verdict = _try(name, exercises, namespace)
-        if verdict.status != "correct" and os.environ.get("NBGRADER_EXECUTION") == "validate":
+        if not verdict.fine and os.environ.get("NBGRADER_EXECUTION") == "validate":
             raise AssertionError(display.as_text(name, verdict))
         display.verdict(name, verdict)
 
@@ -75,13 +75,13 @@ def _try(name: str, exercises: dict[str, record.Practice], namespace: dict[str, 
         return Verdict("blank", note=f"There is no function called {name}. Run its cell again.")
     if is_blank(function):
         return Verdict(
-            "blank", note="Put your code in place of the `raise` line, and run its cell."
+            "blank", note="Put your answer in place of the `raise` line, and run its cell."
         )
     earlier = takewhile(lambda other: other != name, exercises)
     watch = Watch(exercises[name].ruled_out, {k: namespace[k] for k in earlier if k in namespace})
     verdict = exercises[name].replay(function, watch)
-    for other in watch.called if verdict.status != "correct" else ():
-        if _try(other, exercises, namespace).status != "correct":
+    for other in watch.called if not verdict.fine else ():
+        if not _try(other, exercises, namespace).fine:
             # Any hint would be about the other function's slip.
             note = f"This calls your {other}, which does not pass yet. Mend that one first."
             return Verdict(verdict.status, verdict.passed, verdict.checks, note=note)

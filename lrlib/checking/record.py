@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
+from lrlib.checking.adapters import choice
 from lrlib.checking.outcome import Outcome, Watch, observe
 from lrlib.checking.shapes import Slip
-from lrlib.checking.trial import Case, CheckResult, Trial
+from lrlib.checking.trial import Case, CheckResult, Measure, Trial
 from lrlib.checking.values import decode, encode
 from lrlib.checking.verdict import KnownMistake, Verdict, judge
 
@@ -16,19 +17,28 @@ FILE_NAME = "practice.json"
 
 @dataclass(frozen=True)
 class Practice:
-    """One exercise's visible checks."""
+    """One exercise's visible checks. A question has none, only its `letters`."""
 
     name: str
     ruled_out: list[str]
     checks: dict[str, list[Case]]
     mistakes: list[KnownMistake]
+    letters: str = ""
 
     def replay(self, function: Callable[..., object], watch: Watch) -> Verdict:
+        if self.letters:
+            chosen = observe(function, [self.letters], adapter=choice.__name__)
+            if chosen.raised:
+                return Verdict("blank", note=f'Return one letter, such as "a". {chosen.error}')
+            return Verdict("answered", note=f"You chose ({chosen.value}).")
+        seen: dict[int, list[Outcome]] = {}  # Several measures may share their calls.
         results = []
         for title, cases in self.checks.items():
             results.append(result := CheckResult(title))
             for case in cases:
-                result.trials.append(trial := Trial(case, observe(function, case.arguments, watch)))
+                if (key := id(case.calls)) not in seen:
+                    seen[key] = [observe(function, c, watch, case.adapter) for c in case.calls]
+                result.trials.append(trial := Trial(case, seen[key]))
                 if not trial.passed:
                     result.failure = trial
                     break
@@ -45,37 +55,43 @@ def loads(text: str) -> list[Practice]:
 
 def _to_data(exercise: Practice) -> dict[str, Any]:
     cases = [case for cases in exercise.checks.values() for case in cases]
-    return {
-        "name": exercise.name,
-        "ruled_out": exercise.ruled_out,
-        "checks": {
-            title: [{key: encode(value) for key, value in asdict(case).items()} for case in cases]
-            for title, cases in exercise.checks.items()
-        },
+    batches = {id(case.calls): case.calls for case in cases}
+
+    def case_data(case: Case) -> dict[str, Any]:
+        fields = vars(case) | {"calls": [*batches].index(id(case.calls))}
+        return {key: encode(value) for key, value in fields.items()}
+
+    return vars(exercise) | {
+        "calls": [[encode(call) for call in calls] for calls in batches.values()],
+        "checks": {title: [*map(case_data, cases)] for title, cases in exercise.checks.items()},
         "mistakes": [
             {
                 "slip": mistake.slip,
                 "only_fails": mistake.only_fails,
-                "outcomes": [mistake.outcome(case).to_data() for case in cases],
+                "outcomes": [mistake.outcome(c).to_data() for c in cases if not mistake.only_fails],
             }
             for mistake in exercise.mistakes
-            if mistake.only_fails in {"", *exercise.checks}
+            if cases and mistake.only_fails in {"", *exercise.checks}
         ],
     }
 
 
 def _from_data(data: dict[str, Any]) -> Practice:
-    checks = {
-        title: [Case(**{key: decode(value) for key, value in case.items()}) for case in cases]
-        for title, cases in data["checks"].items()
-    }
+    batches = [tuple(map(decode, calls)) for calls in data["calls"]]
+
+    def case(stored: dict[str, Any]) -> Case:
+        fields = {key: decode(value) for key, value in stored.items()}
+        calls, measure = fields.pop("calls"), fields.pop("measure")
+        return Case(batches[calls], **fields, measure=measure and Measure(*measure))
+
+    checks = {title: [*map(case, cases)] for title, cases in data["checks"].items()}
     cases = [case for cases in checks.values() for case in cases]
     mistakes = [
         KnownMistake(
             Slip(*mistake["slip"]),
-            dict(zip(cases, map(Outcome.from_data, mistake["outcomes"]), strict=True)).__getitem__,
+            dict(zip(cases, map(Outcome.from_data, mistake["outcomes"]), strict=False)).__getitem__,
             mistake["only_fails"],
         )
         for mistake in data["mistakes"]
     ]
-    return Practice(data["name"], data["ruled_out"], checks, mistakes)
+    return Practice(data["name"], data["ruled_out"], checks, mistakes, data["letters"])

@@ -1,14 +1,15 @@
 """Recognise the slips that can happen in any exercise, from the shape of the error."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import permutations
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lrlib.checking.outcome import CRASH, TIMEOUT
 from lrlib.checking.trial import Trial, close
-from lrlib.checking.values import as_numbers
+from lrlib.checking.values import as_items, as_numbers
+from lrlib.inputs import Floats
 
 
 class Slip(NamedTuple):
@@ -29,6 +30,7 @@ _BY_ERROR = {
         "Your function uses a name that does not exist when the notebook runs from the top.",
     ),
 }
+_SWAPPED = Slip("swapped_results", "The right numbers are in the wrong order.")
 _ANY_ERROR = Slip("raises_error", "Your function stopped with an error. Try this call yourself.")
 
 
@@ -41,9 +43,49 @@ def general_slip(failures: Sequence[Trial]) -> Slip:
         return Slip("no_error", f"This input has no answer, so it calls for a {case.raises}.")
     if failures[0].right_result:
         return Slip("changes_argument", "The result is right, but -= or the like altered an input.")
-    if outcome.value is None:
+    if all(each.value is None for each in failures[0].outcomes):
         return Slip("returns_none", "Nothing came back. Printing a value does not return it.")
-    got, expected = as_numbers(outcome.value), as_numbers(case.returns)
+    if case.measure:
+        return UNNAMED
+    with np.errstate(all="ignore"):
+        return _value_slip([_Miss(t.outcome.value, t.case.returns, _rows(t)) for t in failures])
+
+
+class _Miss(NamedTuple):
+    got: Any
+    expected: Any
+    rows: int  # Of data in the call.
+
+
+def _rows(trial: Trial) -> int:
+    return max((len(as_items(argument)) for argument in trial.case.calls[0]), default=0)
+
+
+def _value_slip(misses: list[_Miss]) -> Slip:
+    """Look at the result as a whole and, failing that, at the first of its items that is wrong."""
+    got, expected, _ = misses[0]
+    several = isinstance(expected, tuple)
+    if several and len(as_items(got)) != len(expected):
+        return Slip("wrong_shape", f"The exercise asks for {len(expected)} results, as a tuple.")
+    if several and any(close(got, order) for order in permutations(expected[:4])):
+        return _SWAPPED
+    slip = _array_slip(misses)
+    if not several or slip.name not in {"", "not_numbers"}:
+        return slip
+    if any(len(as_items(miss.got)) != len(expected) for miss in misses):
+        return UNNAMED
+    wrong = [place for place, item in enumerate(expected) if not close(got[place], item)]
+    if not wrong:
+        return UNNAMED
+    place = wrong[0]
+    slip = _array_slip([_Miss(m.got[place], m.expected[place], m.rows) for m in misses])
+    only = "only " * (len(wrong) == 1)
+    return Slip(slip.name, f"Look {only}at item {place + 1} of the {len(expected)}. {slip.hint}")
+
+
+def _array_slip(misses: list[_Miss]) -> Slip:
+    arrays = [_Miss(as_numbers(m.got), as_numbers(m.expected), m.rows) for m in misses]
+    got, expected, _ = arrays[0]
     if expected is None:
         return UNNAMED
     if got is None:
@@ -52,39 +94,47 @@ def general_slip(failures: Sequence[Trial]) -> Slip:
         return Slip("wrong_shape", f"You return {_in_words(got)}, not {_in_words(expected)}.")
     if not np.isfinite(got).all():
         return Slip("not_finite", "Look for a division by zero, or a root of a negative number.")
-    pairs = [
-        (theirs, ours)
-        for trial in failures
-        if (theirs := as_numbers(trial.outcome.value)) is not None
-        and (ours := as_numbers(trial.case.returns)) is not None
-        and theirs.shape == ours.shape
-    ]
-    with np.errstate(all="ignore"):
-        return _numerical_slip(pairs) if len(pairs) == len(failures) else UNNAMED
-
-
-def _numerical_slip(pairs: list[tuple[NDArray[np.float64], NDArray[np.float64]]]) -> Slip:
-    if all(close(got, np.flip(expected)) for got, expected in pairs):
-        return Slip("swapped_results", "The right numbers are in the wrong order.")
-    got, expected = (
-        np.concatenate([array.ravel() for array in side]) for side in zip(*pairs, strict=True)
+    if any(m.got is None or m.expected is None or m.got.shape != m.expected.shape for m in arrays):
+        return UNNAMED
+    if all(close(np.sort(m.got, axis=None), np.sort(m.expected, axis=None)) for m in arrays):
+        return _SWAPPED
+    return _numerical_slip(
+        np.concatenate([miss.got.ravel() for miss in arrays]),
+        np.concatenate([miss.expected.ravel() for miss in arrays]),
+        np.concatenate([np.full(miss.got.size, float(miss.rows)) for miss in arrays]),
     )
+
+
+def _numerical_slip(got: Floats, expected: Floats, n: Floats) -> Slip:
     if close(got, -expected):
         return Slip("flipped_sign", "The size is right but the sign is not. What comes off what?")
     for decimals in range(9):
         half_step = 0.5000001 * 10.0**-decimals  # A tie may go either way.
         if (got == got.round(decimals)).all() and (abs(got - expected) <= half_step).all():
             return Slip("rounds_result", "Digits are missing. Round only what you display.")
-    if len(pairs) > 1:  # Any single number is some multiple of any other.
-        factor, offset = got[0] / expected[0], got[0] - expected[0]
-        if factor and close(got, factor * expected):
-            return Slip("constant_factor", f"Each result is {factor:.4g} times the right one.")
+    factor = 0.0
+    if len({*expected}) > 1:  # Any single number is some multiple of any other.
+        largest = abs(expected).argmax()
+        factor, offset = got[largest] / expected[largest], got[0] - expected[0]
         if close(got, expected + offset):
             return Slip("constant_offset", f"Each result is off by the same {offset:.4g}.")
+    for wrong, name, hint in [
+        (np.trunc(expected), "drops_fractions", "The fractions are cut off. Are you using ints?"),
+        (abs(expected), "loses_the_sign", "The sizes are right, but nothing is ever negative."),
+        (expected * n, "n_times_too_large", "It is n times too large. A sum for a mean?"),
+        (expected / n, "n_times_too_small", "It is n times too small. A mean for a sum?"),
+        (expected * n / (n - 1), "n_minus_1_for_n", "It is n / (n − 1) times the right result."),
+        (expected**2, "result_is_squared", "This is the square of the right result."),
+        (np.sqrt(expected), "result_is_a_root", "This is the square root of the right result."),
+        (1 / expected, "upside_down", "This is one over the right result."),
+        (factor * expected, "constant_factor", f"Each result is {factor:.4g} times the right one."),
+    ]:
+        if got.any() and np.isfinite(wrong).all() and close(got, wrong):
+            return Slip(name, hint)
     return UNNAMED
 
 
-def _in_words(array: NDArray[np.float64]) -> str:
+def _in_words(array: Floats) -> str:
     if array.ndim == 0:
         return "a single number"
     if array.ndim == 1:

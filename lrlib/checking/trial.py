@@ -1,13 +1,16 @@
 """What is asked of an answer, beside what it did."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from itertools import repeat
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lrlib.checking.outcome import Outcome
-from lrlib.checking.values import as_numbers
+from lrlib.checking.values import as_items, as_numbers
 
 # Loose enough for any sound formula on ordinary data; tight enough to see rounding.
 RELATIVE_TOLERANCE = 1e-8
@@ -19,22 +22,51 @@ def close(got: object, expected: object, rtol: float = RELATIVE_TOLERANCE) -> bo
     if expected is None or isinstance(expected, str | bool):
         return type(got) is type(expected) and got == expected
     ours, theirs = as_numbers(expected), as_numbers(got)
-    if ours is None or theirs is None or ours.shape != theirs.shape:
+    if ours is None:  # Several results of different shapes.
+        items, right = as_items(got), as_items(expected)
+        return len(items) == len(right) > 0 and all(map(close, items, right, repeat(rtol)))
+    if theirs is None or ours.shape != theirs.shape:
         return False
     with np.errstate(all="ignore"):
         return bool((abs(theirs - ours) <= ABSOLUTE_TOLERANCE + rtol * abs(ours)).all())
 
 
+class Measure(NamedTuple):
+    """A number that is worked out from several calls, and the range that it must lie in."""
+
+    function: str  # As "module:name". It takes (results, calls, *context) to (number, words).
+    context: tuple[Any, ...]
+    low: float
+    high: float
+
+    def admits(self, outcome: Outcome) -> bool:
+        return not outcome.raised and bool(self.low <= outcome.value[0] <= self.high)
+
+    def take(self, calls: Sequence[Any], outcomes: Sequence[Outcome]) -> Outcome:
+        function = resolve_name(self.function)
+        try:
+            with np.errstate(all="ignore"):
+                number, words = function([each.value for each in outcomes], calls, *self.context)
+        except Exception:  # The results are whatever a student's code gave.
+            number, words = np.nan, "another kind of result than the exercise asks for"
+        reading = Outcome((float(number), words))
+        if not self.admits(reading):
+            reading = next((each for each in outcomes if each.raised), reading)
+        return replace(reading, ready_made=max(each.ready_made for each in outcomes))
+
+
 @dataclass(frozen=True, eq=False)
 class Case:
-    """One call, with what it should return or raise."""
+    """One call with what it should return or raise, or several with a measure of their results."""
 
-    arguments: tuple[Any, ...]
+    calls: tuple[tuple[Any, ...], ...]
     returns: Any = None
     raises: str = ""
     rtol: float = RELATIVE_TOLERANCE
     keeps_arguments: bool = False
     part: int | None = None  # Judge only this item of the result.
+    adapter: str = ""
+    measure: Measure | None = None  # With one, `returns` says in words what is expected.
 
 
 @dataclass(frozen=True)
@@ -42,18 +74,24 @@ class Trial:
     """A case, as one answer met it."""
 
     case: Case
-    outcome: Outcome
+    outcomes: Sequence[Outcome]  # One for each call.
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        measure = self.case.measure
+        return measure.take(self.case.calls, self.outcomes) if measure else self.outcomes[0]
 
     @cached_property
     def right_result(self) -> bool:
+        if self.case.measure:
+            return self.case.measure.admits(self.outcome)
         if self.case.raises:
             return self.case.raises in self.outcome.raised
         got, expected, part = self.outcome.value, self.case.returns, self.case.part
         if part is not None:
-            numbers = as_numbers(got)
-            if numbers is None or numbers.shape != np.shape(expected):
+            if len(as_items(got)) != len(expected):
                 return False
-            got, expected = numbers[part], expected[part]
+            got, expected = got[part], expected[part]
         return not self.outcome.raised and close(got, expected, self.case.rtol)
 
     @property

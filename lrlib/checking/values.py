@@ -4,6 +4,7 @@ Only numbers survive the trip, so an object that claims to equal anything equals
 """
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,7 +27,7 @@ def encode(value: object, depth: int = 0) -> Any:
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, str):
-        return value[:1000]
+        return str(value)[:1000]
     if isinstance(value, Opaque):
         return {"opaque": value.description}
     if isinstance(value, list | tuple):
@@ -50,7 +51,9 @@ def _encode_numbers(value: object) -> Any:
         raise TypeError("not real numbers")
     if array.ndim == 0:
         return int(array) if array.dtype.kind in "iu" else float(array)
-    return {"array": array.astype(np.float64).ravel().tolist(), "shape": list(array.shape)}
+    whole = array.dtype.kind == "i"  # Row indices must stay integers.
+    numbers = array if whole else array.astype(np.float64, copy=False)
+    return {"whole" if whole else "array": numbers.ravel().tolist(), "shape": list(array.shape)}
 
 
 def decode(data: Any, depth: int = 0) -> Any:
@@ -68,14 +71,23 @@ def decode(data: Any, depth: int = 0) -> Any:
             return tuple(decode(items, depth))
         case {"opaque": str(description)}:
             return Opaque(description[:200])
-        case {"array": list(numbers), "shape": list(shape)} if (
-            all(type(number) is float for number in numbers)
-            and all(type(length) is int and 0 <= length <= MAX_VALUES for length in shape)
-            and len(shape) <= 32
-            and math.prod(shape) == len(numbers)
-        ):
-            return np.array(numbers, dtype=np.float64).reshape(shape)
+        case {"array": list(numbers), "shape": list(shape)}:
+            return _decode_array(numbers, shape, float)
+        case {"whole": list(numbers), "shape": list(shape)}:
+            return _decode_array(numbers, shape, int)
     raise ValueError("not an encoded value")
+
+
+def _decode_array(numbers: list[Any], shape: list[Any], kind: type) -> NDArray[Any]:
+    if (
+        {*map(type, numbers)} <= {kind}
+        and all(type(length) is int and 0 <= length <= MAX_VALUES for length in shape)
+        and len(shape) <= 32
+        and math.prod(shape) == len(numbers)
+    ):
+        with suppress(OverflowError):
+            return np.array(numbers, dtype=kind).reshape(shape)
+    raise ValueError("not an encoded array")
 
 
 def as_numbers(value: object) -> NDArray[np.float64] | None:
@@ -85,6 +97,13 @@ def as_numbers(value: object) -> NDArray[np.float64] | None:
     except ValueError:
         return None
     return array.astype(np.float64) if array.dtype.kind in "iuf" else None
+
+
+def as_items(value: object) -> list[Any]:
+    """Return the items of a decoded sequence, and none for anything else."""
+    return (
+        list(value) if isinstance(value, list | tuple | np.ndarray) and np.iterable(value) else []
+    )
 
 
 def show(value: object, digits: int = 6, most: int = 12) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 
 from lrlib.checking.outcome import Outcome
 from lrlib.checking.shapes import Slip, general_slip
@@ -34,13 +35,23 @@ class Loss:
 
 @dataclass
 class Verdict:
-    """How an exercise went. `status` is correct, partial, wrong, blank or review."""
+    """How an exercise went. `status` is correct, partial, wrong, blank or review.
+
+    In practice, a question that has a valid choice is just answered.
+    """
 
     status: str
     passed: int = 0
     checks: int = 0
     losses: list[Loss] = field(default_factory=list)
     note: str = ""
+    # For a wrong answer with no name: a call that is the same for the whole class, what it gave
+    # and what it should have. The class report groups by it.
+    specimen: list[str] = field(default_factory=list)
+
+    @property
+    def fine(self) -> bool:
+        return self.status in {"correct", "answered"}
 
     @property
     def mistake(self) -> str:
@@ -59,9 +70,9 @@ def judge(name: str, results: Sequence[CheckResult], mistakes: Sequence[KnownMis
     if not failed:
         return Verdict("correct", len(results), len(results))
 
-    returned = [trial.outcome.value for trial in trials if not trial.outcome.raised]
+    returned = [each.value for trial in trials for each in trial.outcomes if not each.raised]
     constant = len(returned) > 1 and all(encode(value) == encode(returned[0]) for value in returned)
-    if constant and as_numbers(returned[0]) is not None:
+    if constant and (isinstance(returned[0], str) or as_numbers(returned[0]) is not None):
         slip = Slip("ignores_input", "Your function returns the same thing whatever the data.")
         slips = [slip] * len(failed)
     else:
@@ -91,10 +102,16 @@ def _diagnose(results: Sequence[CheckResult], mistakes: Sequence[KnownMistake]) 
     def slip_of(title: str, failure: Trial) -> Slip:
         if failure.right_result or failure.outcome.stopped:
             return general_slip([failure])
+        if failure.case.measure and failure.outcome.raised:
+            return general_slip([failure])
         if title in symptoms and failure.case.raises:
             return symptoms[title]
+        if wrong and alike:
+            return alike[0].slip
         if wrong:
-            return alike[0].slip if alike else general_slip(wrong)
+            slip = general_slip([trial for trial in wrong if not trial.case.measure] or wrong)
+            # A measure tests one thing, so its own hint beats none.
+            return symptoms.get(title, slip) if failure.case.measure and not slip.name else slip
         for mistake in alike:
             if _agrees(mistake, failure):
                 return mistake.slip
@@ -107,6 +124,9 @@ def _agrees(mistake: KnownMistake, trial: Trial) -> bool:
     known, seen = mistake.outcome(trial.case), trial.outcome
     if known.raised or seen.raised:
         return known.raised[:1] == seen.raised[:1]
+    if measure := trial.case.measure:  # Random results agree only roughly.
+        near = abs(seen.value[0] - known.value[0]) < measure.high - measure.low
+        return measure.admits(seen) == measure.admits(known) and (near or measure.admits(seen))
     return close(seen.value, known.value, trial.case.rtol) or (
         repr(encode(seen.value)) == repr(encode(known.value))  # NaN equals nothing but its text.
     )
@@ -114,6 +134,9 @@ def _agrees(mistake: KnownMistake, trial: Trial) -> bool:
 
 def _loss(name: str, check: str, trial: Trial, slip: Slip) -> Loss:
     case, outcome = trial.case, trial.outcome
+    call = _spell(name, case)
+    if case.measure:
+        return Loss(check, call, outcome.error or outcome.value[1], case.returns, *slip)
     alike = show(outcome.value) == show(case.returns) and not trial.right_result
     digits = 12 if alike else 6
     got = outcome.error if outcome.raised else show(outcome.value, digits)[:1000]
@@ -124,6 +147,15 @@ def _loss(name: str, check: str, trial: Trial, slip: Slip) -> Loss:
     elif trial.right_result:
         got += ", and an argument was changed"
         expected += ", with the arguments as they were"
-    # In full, so that the student can paste the call and see the same result.
-    arguments = ", ".join(show(argument, digits=17, most=100) for argument in case.arguments)
-    return Loss(check, f"{name}({arguments})", got, expected, *slip)
+    return Loss(check, call, got, expected, *slip)
+
+
+def _spell(name: str, case: Case) -> str:
+    """Write one call in full, so that the student can paste it and see the same result."""
+    first, *others = case.calls
+    if case.adapter:
+        call: str = import_module(case.adapter).spell(name, *first)
+    else:
+        call = f"{name}({', '.join(show(each, 17, 4 if others else 100) for each in first)})"
+    more = f"  # and {len(others)} more call{'s' * (len(others) > 1)}"
+    return call + more * bool(others)

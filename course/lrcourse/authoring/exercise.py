@@ -1,22 +1,28 @@
 """What a module in `autograde_tests/` is written with."""
 
+import ast
 import inspect
+import textwrap
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pytest
 
-from lrlib.checking.outcome import Outcome, observe
+from lrlib.checking.adapters import choice
+from lrlib.checking.outcome import Outcome, Watch, observe
 from lrlib.checking.shapes import Slip
-from lrlib.checking.trial import RELATIVE_TOLERANCE, Case, CheckResult, Trial, close
-from lrlib.checking.values import as_numbers, decode, encode
+from lrlib.checking.trial import Case, Trial
 from lrlib.checking.verdict import KnownMistake
 
 Function = TypeVar("Function", bound=Callable[..., object])
-Answer = Callable[[tuple[Any, ...]], Outcome]
+
+
+class WrongAnswer(NamedTuple):
+    function: Callable[..., object]
+    typed: Callable[[], str]  # As a student would have written it.
 
 
 @dataclass(eq=False)
@@ -24,19 +30,22 @@ class Exercise:
     """A function for students to write.
 
     `reference` gives the right result, and `draw(rng, n)` the arguments for `n` ordinary rows.
-    `ruled_out` lists ready-made routines, as "numpy.polyfit" or "sklearn.*".
+    `ruled_out` lists ready-made routines, as "numpy.polyfit" or "sklearn.*". `adapter` names a
+    module like those in `lrlib.checking.adapters`. A `fixed` answer is the same for everyone, so
+    feedback keeps it back until it is revealed.
     """
 
     name: str
     reference: Callable[..., object]
     draw: Callable[[np.random.Generator, int], tuple[Any, ...]]
     ruled_out: Sequence[str] = ()
+    adapter: str = ""
+    fixed: bool = False
+    letters: str = ""  # A question's options.
     mistakes: list[KnownMistake] = field(default_factory=list)
-    wrong_answers: dict[str, Callable[..., object]] = field(default_factory=dict)
+    wrong_answers: dict[str, WrongAnswer] = field(default_factory=dict)
 
-    def mistake(
-        self, only_fails: Callable[..., None] | None = None
-    ) -> Callable[[Function], Function]:
+    def mistake(self, only_fails: Callable[..., None] | str = "") -> Callable[[Function], Function]:
         """Register a wrong answer. Its name names the mistake, and its docstring is the hint.
 
         A mistake is recognised by its results or, given `only_fails`, by failing that check.
@@ -44,19 +53,54 @@ class Exercise:
 
         def register(function: Function) -> Function:
             slip = Slip(function.__name__, " ".join((inspect.getdoc(function) or "").split()))
-            if not slip.hint:
-                raise ValueError(f"the mistake {slip.name} needs a docstring, which is its hint")
-            title = title_of(only_fails.__name__) if only_fails else ""
-            self.mistakes.append(KnownMistake(slip, partial(_run_mistake, function), title))
-            self.wrong_answers[slip.name] = function
+            title = only_fails if isinstance(only_fails, str) else title_of(only_fails.__name__)
+            self.add(slip, WrongAnswer(function, partial(_typed, self.name, function)), title)
             return function
 
         return register
 
+    def add(self, slip: Slip, wrong: WrongAnswer, only_fails: str = "") -> None:
+        if not slip.hint:
+            raise ValueError(f"the mistake {slip.name} needs a docstring, which is its hint")
+        if slip.name in self.wrong_answers:
+            raise ValueError(f"{self.name} has two mistakes called {slip.name}")
+        self.mistakes.append(KnownMistake(slip, partial(self._meet, wrong.function), only_fails))
+        self.wrong_answers[slip.name] = wrong
 
-def _run_mistake(function: Callable[..., object], case: Case) -> Outcome:
-    with np.errstate(all="ignore"):
-        return observe(function, case.arguments)
+    def answered_by(
+        self, function: Callable[..., object], watch: Watch | None = None
+    ) -> Callable[[Sequence[Any]], Outcome]:
+        """Return an answer that runs in this process, so it is for the course's own code only."""
+
+        def answer(arguments: Sequence[Any]) -> Outcome:
+            with np.errstate(all="ignore"):
+                return observe(function, arguments, watch, self.adapter)
+
+        return answer
+
+    def _meet(self, function: Callable[..., object], case: Case) -> Outcome:
+        return Trial(case, [*map(self.answered_by(function), case.calls)]).outcome
+
+
+def question(name: str, right: str, **wrong: tuple[str, str]) -> Exercise:
+    """Make a concept question. Each wrong letter has the name of its mistake, and a hint."""
+    if right in wrong:
+        raise ValueError(f"({right}) cannot be both right and wrong in the question {name}")
+    letters = "".join(sorted([right, *wrong]))
+    exercise = Exercise(
+        name, lambda _: right, lambda *_: (letters,), (), choice.__name__, True, letters
+    )
+    for letter, slip in wrong.items():
+        typed = f'def {name}():\n    return "{letter}"'
+        exercise.add(Slip(*slip), WrongAnswer(partial(str, letter), partial(str, typed)))
+    return exercise
+
+
+def _typed(name: str, function: Callable[..., object]) -> str:
+    [node] = ast.parse(textwrap.dedent(inspect.getsource(function))).body
+    assert isinstance(node, ast.FunctionDef)
+    node.name, node.decorator_list, node.body = name, [], node.body[1:]
+    return ast.unparse(node)
 
 
 def title_of(test_name: str) -> str:
@@ -68,73 +112,3 @@ def checks(*exercises: Exercise, visible: bool = False) -> pytest.MarkDecorator:
     pairs = [(exercise, visible) for exercise in exercises]
     names = [exercise.name for exercise in exercises]
     return pytest.mark.parametrize("student", pairs, ids=names, indirect=True)
-
-
-class CheckFailed(AssertionError):
-    """The answer is wrong. Any other exception in a check is a fault of the check."""
-
-
-@dataclass
-class Student:
-    """The `student` fixture: one answer, as a check sees it. Draw all data from `rng`."""
-
-    exercise: Exercise
-    answer: Answer
-    rng: np.random.Generator
-    result: CheckResult
-
-    def draw(self, n: int) -> tuple[Any, ...]:
-        return self.exercise.draw(self.rng, n)
-
-    def expect(
-        self,
-        *arguments: object,
-        raises: type[Exception] | None = None,
-        rtol: float = RELATIVE_TOLERANCE,
-        keeps_arguments: bool = False,
-        part: int | None = None,
-    ) -> None:
-        """Fail unless the answer gives the reference's result on `arguments`, or `raises`."""
-        if raises:
-            case = Case(arguments, raises=raises.__name__)
-        else:
-            case = Case(arguments, self._right(arguments), "", rtol, keeps_arguments, part)
-        trial = self._try(case)
-        if not trial.passed:
-            self._fail(trial)
-
-    def expect_in_proportion(self, *calls: tuple[Any, ...]) -> None:
-        """Fail unless the result changes from call to call by the same factor as the right one.
-
-        This credits an answer that has the right form but a wrong divisor.
-        """
-        trials = [self._try(Case(arguments, self._right(arguments))) for arguments in calls]
-        if all(trial.passed for trial in trials):
-            return
-        ratios = [_ratio(trial) for trial in trials]
-        if any(ratio is None or not close(ratio, ratios[0], rtol=1e-6) for ratio in ratios):
-            self._fail(next(trial for trial in trials if not trial.passed))
-
-    def _right(self, arguments: tuple[Any, ...]) -> Any:
-        right = decode(encode(self.exercise.reference(*arguments)))
-        if not close(right, right):
-            raise ValueError(f"the reference of {self.exercise.name} gave {right!r}")
-        return right
-
-    def _try(self, case: Case) -> Trial:
-        self.result.trials.append(trial := Trial(case, self.answer(case.arguments)))
-        return trial
-
-    def _fail(self, trial: Trial) -> None:
-        self.result.failure = trial
-        raise CheckFailed(trial)
-
-
-def _ratio(trial: Trial) -> Any:
-    got, right = as_numbers(trial.outcome.value), as_numbers(trial.case.returns)
-    if got is None or right is None or got.shape != right.shape:
-        return None
-    with np.errstate(all="ignore"):
-        ratio = got / right
-    # Zero is in proportion to everything, and so is rounding noise around it.
-    return ratio if (abs(ratio) > 1e-6).all() else None

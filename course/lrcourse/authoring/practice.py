@@ -3,13 +3,13 @@
 from contextlib import closing
 from functools import partial
 
+from lrcourse.authoring.exercise import Exercise
 from lrcourse.authoring.solutions import load_solutions
 from lrcourse.errors import CourseError, SetAside
 from lrcourse.files import write_whole
 from lrcourse.folder import Assignment
 from lrcourse.marking.worker import Desk, Worker
 from lrlib.checking import record
-from lrlib.checking.outcome import observe
 from lrlib.checking.trial import Case
 
 
@@ -28,9 +28,9 @@ def _record(desk: Desk) -> str:
     for name, solution in solutions.items():
         exercise = desk.checks.exercises[name]
         # The course secret has no part in this seed, as students can read the data.
-        run = partial(desk.checks.run, exercise, partial(observe, solution), "practice")
+        run = partial(desk.checks.run, exercise, exercise.answered_by(solution), "practice")
         try:
-            everything, visible = run(), run(only_visible=True)
+            everything, visible = run(), [] if exercise.letters else run(only_visible=True)
         except SetAside as fault:
             raise CourseError(f"{fault} Mend {desk.assignment.checks}.") from None
         for result in everything:
@@ -42,5 +42,15 @@ def _record(desk: Desk) -> str:
         cases: dict[str, list[Case]] = {}
         for result in visible:
             cases.setdefault(result.title, []).extend(trial.case for trial in result.trials)
-        exercises.append(record.Practice(name, [*exercise.ruled_out], cases, exercise.mistakes))
+        _require_lrlib(exercise, [case for each in cases.values() for case in each])
+        ruled_out, mistakes = [*exercise.ruled_out], exercise.mistakes
+        exercises.append(record.Practice(name, ruled_out, cases, mistakes, exercise.letters))
     return record.dumps(exercises)
+
+
+def _require_lrlib(exercise: Exercise, visible: list[Case]) -> None:
+    for code in [exercise.adapter, *(case.measure.function for case in visible if case.measure)]:
+        if code and not code.startswith("lrlib."):
+            raise CourseError(
+                f"Students would need {code} to practise {exercise.name}, but they get only lrlib."
+            )

@@ -1,25 +1,35 @@
 """Have nbgrader make the student version, and swap it in only once it is whole."""
 
 import logging
-import os
 import shutil
-import sysconfig
 import tempfile
 from pathlib import Path
+from typing import Any
 
+import nbformat
+from nbconvert.exporters import NotebookExporter
+from nbgrader import utils
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config.loader import PyFileConfigLoader
 
+from lrcourse.authoring.create import copy_files
+from lrcourse.authoring.layout import enter_layout
+from lrcourse.authoring.practice import write_practice
 from lrcourse.errors import CourseError
-from lrcourse.folder import Assignment
-from lrcourse.nbgrader_plugin import ReleaseExporter
+from lrcourse.files import write_whole
+from lrcourse.folder import MATERIAL, Assignment
+from lrcourse.sandbox.system import package_folder
+from lrlib.checking import record
 
 
 class _Generate(GenerateAssignment):  # type: ignore[misc]
     """nbgrader logs why it failed and raises something vaguer, so keep the cause."""
 
     cause: Exception | None = None
+
+    def init_assignment(self, assignment_id: str, student_id: str) -> None:
+        """Release none of the files that lie beside the source notebook."""
 
     def convert_single_notebook(self, notebook_filename: str) -> None:
         try:
@@ -29,29 +39,53 @@ class _Generate(GenerateAssignment):  # type: ignore[misc]
             raise
 
 
-def release(assignment: Assignment) -> None:
-    root = assignment.course.root
-    # To start a gradebook nbgrader runs `alembic`, which is on PATH only in an active environment.
-    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-    try:
-        config = PyFileConfigLoader("nbgrader_config.py", str(root)).load_config()
-    except Exception as error:
-        raise CourseError(f"{root / 'nbgrader_config.py'} does not load: {error!r}.") from None
-    silent = logging.Logger("nbgrader", logging.CRITICAL)
-
-    with tempfile.TemporaryDirectory(prefix=".release-", dir=root) as staging:
-        folders = CourseDirectory(config=config)
-        folders.root, folders.release_directory = str(root), Path(staging).name
-        folders.assignment_id = folders.notebook_id = assignment.name
-        converter = _Generate(coursedir=folders, config=config, log=silent)
-        converter.exporter_class = ReleaseExporter
+def release(assignment: Assignment, *, discard_marks: bool = False) -> list[str]:
+    """Replace the release, and return what the instructor should be told."""
+    with tempfile.TemporaryDirectory(prefix=".release-", dir=assignment.course.root) as staging:
         try:
-            converter.start()
-        except NbGraderException as error:
-            cause = str(converter.cause or error).partition("\n")[0].rstrip(".")
-            raise CourseError(f"{assignment.name} was not released: {cause}.") from None
+            notebook = student_folder(assignment, Path(staging))
+            news = enter_layout(assignment, notebook, discard_marks=discard_marks)
+        except CourseError as cause:
+            why = str(cause).rstrip(".")
+            raise CourseError(f"{assignment.name} was not released: {why}.") from None
         target = assignment.released.parent
         target.parent.mkdir(exist_ok=True)
         if target.exists():
             target.rename(Path(staging, ".previous"))
         shutil.move(Path(staging, assignment.name), target)
+    return news
+
+
+def student_folder(assignment: Assignment, staging: Path) -> Any:
+    """Make `staging/<assignment>/`, with all that students get, and return its notebook."""
+    practice = write_practice(assignment)
+    root = assignment.course.root
+    try:
+        config = PyFileConfigLoader("nbgrader_config.py", str(root)).load_config()
+    except Exception as error:
+        raise CourseError(f"{root / 'nbgrader_config.py'} does not load: {error!r}.") from None
+    config.SaveCells.enabled = False
+    config.GenerateAssignment.exporter_class = NotebookExporter
+    folders = CourseDirectory(config=config)
+    folders.root, folders.release_directory = str(root), str(staging)
+    folders.assignment_id = folders.notebook_id = assignment.name
+    silent = logging.Logger("nbgrader", logging.CRITICAL)
+    converter = _Generate(coursedir=folders, config=config, log=silent)
+    try:
+        converter.start()
+    except NbGraderException as error:
+        raise CourseError(str(converter.cause or error).partition("\n")[0]) from None
+
+    folder = staging / assignment.name
+    notebook = nbformat.read(folder / assignment.released.name, as_version=4)
+    for cell in notebook.cells:
+        facts = cell.metadata.get("nbgrader", {})
+        answer = utils.is_solution(cell)
+        if utils.is_task(cell) or (facts.get("points") and utils.is_grade(cell) and not answer):
+            raise CourseError(f"{facts.grade_id} has points, which only an answer cell can earn.")
+        if answer and not utils.is_grade(cell):
+            raise CourseError(f"{facts.grade_id} has no points. Make it a manually graded answer.")
+    copy_files(MATERIAL / "course" / "student", folder)
+    copy_files(package_folder("lrlib"), folder / "lrlib")
+    write_whole(folder / record.FILE_NAME, practice)
+    return notebook

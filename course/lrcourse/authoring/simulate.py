@@ -1,39 +1,29 @@
 """Make up a class from the solutions and the known mistakes."""
 
-import ast
-import inspect
 import json
 import random
 import re
-from collections.abc import Callable
 from contextlib import closing
 
 from lrcourse.files import write_whole
 from lrcourse.folder import Assignment
-from lrcourse.intake.notebook import answer_cells, read_course_cells
+from lrcourse.intake.notebook import answer_cells, coded_cells, read_course_cells
 from lrcourse.marking.worker import Desk, Worker
 
-CORRECT, BLANK = "<correct>", "<blank>"
+CORRECT, BLANK, WRITTEN = "<correct>", "<blank>", "<written>"
 
 
 def solutions(assignment: Assignment) -> dict[str, str]:
-    cells = answer_cells(read_course_cells(assignment.source))
+    cells = coded_cells(read_course_cells(assignment.source))
     return {name: re.sub(r".*(BEGIN|END) SOLUTION.*\n?", "", c.source) for name, c in cells.items()}
 
 
 def wrong_answers(desk: Desk) -> dict[str, dict[str, str]]:
     """Return each exercise's known mistakes, as a student would have typed them."""
     return {
-        name: {slip: _as_answer(name, wrong) for slip, wrong in exercise.wrong_answers.items()}
+        name: {slip: wrong.typed() for slip, wrong in exercise.wrong_answers.items()}
         for name, exercise in desk.checks.exercises.items()
     }
-
-
-def _as_answer(name: str, function: Callable[..., object]) -> str:
-    [node] = ast.parse(inspect.getsource(function)).body
-    assert isinstance(node, ast.FunctionDef)
-    node.name, node.decorator_list, node.body = name, [], node.body[1:]
-    return ast.unparse(node)
 
 
 def filled_in(assignment: Assignment, answers: dict[str, str], scratch: str = "") -> str:
@@ -49,10 +39,15 @@ def filled_in(assignment: Assignment, answers: dict[str, str], scratch: str = ""
 
 
 def simulate_class(assignment: Assignment, size: int, seed: int = 0) -> dict[str, dict[str, str]]:
-    """Hand in `size` notebooks, and return what each did: a mistake's name, CORRECT or BLANK."""
+    """Hand in `size` notebooks, and return what each did: a mistake, or a word above."""
     right = solutions(assignment)
     with closing(Worker(assignment)) as worker:
         wrong = worker.do(wrong_answers)
+    prose = {
+        n: c
+        for n, c in answer_cells(read_course_cells(assignment.released)).items()
+        if n not in right
+    }
     rng = random.Random(seed)
     truth: dict[str, dict[str, str]] = {}
     for number in range(1, size + 1):
@@ -69,6 +64,9 @@ def simulate_class(assignment: Assignment, size: int, seed: int = 0) -> dict[str
                 # Authors list the commonest mistakes first.
                 [slip] = rng.choices(slips, [1 / rank**1.5 for rank in range(1, len(slips) + 1)])
                 truth[student][name], answers[name] = slip, wrong[name][slip]
+        for name, cell in prose.items():
+            truth[student][name] = WRITTEN
+            answers[name] = f"{cell.source}\n\nSimulated answer number {number}."
         scratch = f"# Simulated work.\nreadings = {rng.sample(range(100), 6)}\nprint(sum(readings))"
         path = assignment.submitted(student) / assignment.released.name
         write_whole(path, filled_in(assignment, answers, scratch))

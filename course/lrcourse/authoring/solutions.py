@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lrcourse.errors import CourseError
-from lrcourse.intake.notebook import answer_cells, read_course_cells
+from lrcourse.intake.notebook import coded_cells, read_course_cells
 from lrcourse.intake.program import course_program
 
 
@@ -24,10 +24,10 @@ def load_solutions(source: Path) -> dict[str, Callable[..., object]]:
         if error:
             start = block.cell.source[:40]
             raise CourseError(f"In {source}, the cell that starts {start!r} fails: {error}.")
-    for name, cell in answer_cells(cells).items():
+    for name, cell in coded_cells(cells).items():
         if not callable(namespace.get(name)) or "BEGIN SOLUTION" not in cell.source:
             raise CourseError(
                 f"The graded cell {name} of {source} must define a function {name}, with its body "
-                "between ### BEGIN SOLUTION and ### END SOLUTION. Only functions are graded."
+                "between ### BEGIN SOLUTION and ### END SOLUTION."
             )
     return {name: namespace[name] for name in program.exercises}

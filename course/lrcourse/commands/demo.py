@@ -27,7 +27,7 @@ def run(folder: Path | None, students: int) -> None:
         simulate_class(assignment, students)
         # All the code is our own, so a machine with no confinement is no risk.
         graded = grading.grade(assignment, confined=not why_no_confinement())
-        print(summary(assignment, graded.results, len(graded.fresh)), end="\n\n")
+        print(summary(assignment, graded), end="\n\n")
     with (folder / "grades.csv").open("w", encoding="utf-8", newline="") as out:
         export.write_by_student(export.read_lines(assignments), [a.name for a in assignments], out)
 

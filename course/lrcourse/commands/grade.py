@@ -19,7 +19,7 @@ def run(names: list[str], force: bool, workers: int, unconfined: bool) -> None:
             graded = grading.grade(
                 assignment, confined=not unconfined, workers=workers, force=force
             )
-            print(summary(assignment, graded.results, len(graded.fresh)))
+            print(summary(assignment, graded))
             for student in _withdrawn(assignment):
                 say(f"{student!r} keeps marks for {assignment.name}, which is no longer handed in.")
             if graded.results:

@@ -2,15 +2,17 @@
 
 from pathlib import Path
 
+from lrcourse.commands import say
 from lrcourse.folder import Course
 
 
-def run(names: list[str]) -> None:
+def run(names: list[str], discard_marks: bool = False) -> None:
     course = Course.find(Path())
     assignments = course.assignments(names)
     from lrcourse.authoring.release import release
 
     with course.locked():
         for assignment in assignments:
-            release(assignment)
+            for news in release(assignment, discard_marks=discard_marks):
+                say(news)
             print(f"Released {assignment.name}. Give students release/{assignment.name}/, whole.")

@@ -5,6 +5,8 @@ spend most of its time validating outputs that grading never looks at.
 """
 
 import json
+import re
+import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,6 +25,12 @@ class Cell:
     source: str
     grade_id: str = ""
     points: float | None = None  # Only on an answer cell.
+
+    @property
+    def solution(self) -> str:
+        """What a source notebook's answer cell keeps from students. In prose, the rubric."""
+        parts = re.findall(r"(?s)BEGIN SOLUTION.*?\n(.*?)[^\n]*END SOLUTION", self.source)
+        return textwrap.dedent("".join(parts) or self.source).strip()
 
 
 def read_cells(path: Path) -> list[Cell]:
@@ -90,3 +98,8 @@ def _cell(number: int, cell: Any) -> Cell:
 def answer_cells(cells: list[Cell]) -> dict[str, Cell]:
     """Return a course notebook's answer cells by exercise, in order."""
     return {cell.grade_id: cell for cell in cells if cell.points is not None}
+
+
+def coded_cells(cells: list[Cell]) -> dict[str, Cell]:
+    """Return the answer cells that are graded by running them. The others are written answers."""
+    return {name: cell for name, cell in answer_cells(cells).items() if cell.kind == "code"}

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from lrcourse.errors import SetAside
-from lrcourse.intake.notebook import Cell, answer_cells
+from lrcourse.intake.notebook import Cell, coded_cells
 from lrcourse.intake.syntax import to_python
 
 MAX_STATEMENTS = 20_000
@@ -89,7 +89,7 @@ class Program:
 
 def course_program(cells: list[Cell]) -> Program:
     """Return the cells of a course notebook that define something: its set-up and its answers."""
-    program = Program(list(answer_cells(cells)))
+    program = Program(list(coded_cells(cells)))
     for cell in cells:
         if cell.kind == "code":
             program.add(cell, from_course=True)

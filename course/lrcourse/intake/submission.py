@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 
 from lrcourse.errors import SetAside
-from lrcourse.intake.notebook import Cell, answer_cells, read_cells
+from lrcourse.intake.notebook import Cell, answer_cells, coded_cells, read_cells
+from lrcourse.intake.written import written_answer
 
 MAX_NOTEBOOKS = 50
 # Browsers add .json or .txt to a download.
@@ -47,6 +48,7 @@ def read_submission(folder: Path, released: list[Cell]) -> tuple[str, list[Cell]
     exercises = "|".join(map(re.escape, answer_cells(released)))
     defines = re.compile(rf"\b(def|import|as) +({exercises})\b|^({exercises}) *=", re.MULTILINE)
     given = {cell.source for cell in released}
+    written = sorted(answer_cells(released).keys() - coded_cells(released).keys())
 
     # Notebooks with the same answers count as one, so a stray copy is no cause for doubt.
     by_answers: dict[tuple[str, ...], tuple[str, list[Cell]]] = {}
@@ -61,7 +63,8 @@ def read_submission(folder: Path, released: list[Cell]) -> tuple[str, list[Cell]
             continue
         definitions = [cell.source for cell in cells if defines.search(cell.source)]
         if definitions:
-            answers = tuple(source for source in definitions if source not in given)
+            prose = filter(None, (written_answer(name, released, cells) for name in written))
+            answers = (*(source for source in definitions if source not in given), *prose)
             by_answers.setdefault(answers, (path.relative_to(folder).as_posix(), cells))
 
     worked = [found for answers, found in by_answers.items() if answers]

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lrcourse.authoring.exercise import Answer, CheckFailed, Exercise, Student, title_of
+from lrcourse.authoring.exercise import Exercise, title_of
+from lrcourse.authoring.student import Answer, CheckFailed, Student
 from lrcourse.errors import CourseError, SetAside
 from lrlib.checking.trial import CheckResult
 
@@ -70,18 +71,19 @@ class Checks:
             if only_visible and not check.visible:
                 continue
             rng = np.random.default_rng(seed_from(seed, check.item.name))
-            result = CheckResult(check.title)
-            check.item.stash[STUDENT] = Student(exercise, answer, rng, result)
+            student = Student(exercise, answer, rng, CheckResult(check.title))
+            check.item.stash[STUDENT] = student
             self.reports, self.fault = [], None
             check.item.ihook.pytest_runtest_protocol(item=check.item, nextitem=None)
             if isinstance(self.fault, SetAside | CourseError):
                 raise self.fault
             if any(report.skipped for report in self.reports):
                 continue
-            if self.fault or not result.trials or any(report.failed for report in self.reports):
+            tested = [result for result in [student.result, *student.titled] if result.trials]
+            if self.fault or not tested or any(report.failed for report in self.reports):
                 cause = repr(self.fault) if self.fault else "it never tested the answer"
                 raise SetAside(f"The course's check {check.item.name} is at fault: {cause}.")
-            results.append(result)
+            results += tested
         if not results:
             raise SetAside(f"No {'visible ' * only_visible}check of {exercise.name} ran.")
         return results

@@ -34,9 +34,15 @@ class _Attempt:
     def __call__(self, arguments: tuple[Any, ...]) -> Outcome:
         if self.timed_out:
             return _NOT_TRIED
-        name, ruled_out = self.exercise.name, self.exercise.ruled_out
+        exercise = self.exercise
         outcome = self.session.call(
-            name, arguments, ruled_out, self.replaced, self._borrow, self.at_end
+            exercise.name,
+            arguments,
+            exercise.adapter,
+            exercise.ruled_out,
+            self.replaced,
+            self._borrow,
+            self.at_end,
         )
         # A process that was lost cannot say what it had called.
         self.called.update(self.session.program.exercises if outcome.stopped else outcome.called)
@@ -72,14 +78,18 @@ def mark_exercises(
     def mark(exercise: Exercise) -> Verdict:
         found = session.answers[exercise.name]
         verdict, tried = best_attempt(exercise, at_end=False)
-        if tried.timed_out:
+        if tried.timed_out and not exercise.adapter:
             endless.append(exercise.name)
-        elif verdict.status != "correct" and found.names_changed:
+        elif verdict.status != "correct" and found.names_changed and not tried.timed_out:
             # A later cell may have mended a helper, where it more often only reuses a name.
             both = (verdict, tried), best_attempt(exercise, at_end=True)
             verdict, tried = max(both, key=lambda pair: pair[0].passed)
         if verdict.status != "correct":
             _set_aside_if_import_failed(session, tried.errors)
+        if verdict.losses and not verdict.mistake:
+            common = judge(exercise.name, checks.run(exercise, tried, "specimen"), [])
+            for loss in common.losses[:1]:
+                verdict.specimen = [loss.call, loss.got, loss.expected]
         if tried.borrowed:
             names = " and ".join(name for name in failed if name in tried.borrowed)
             verdict.note = (
@@ -96,7 +106,8 @@ def mark_exercises(
             verdict = mark(checks.exercises[name]) if answered else _unanswered(session, name)
         except SetAside as cause:
             verdict = Verdict("review", note=str(cause))
-        if verdict.status != "correct":
+        # Only plain data reach a solution, so it cannot answer for what needs an adapter.
+        if verdict.status != "correct" and not checks.exercises[name].adapter:
             failed.append(name)
         yield name, verdict
 

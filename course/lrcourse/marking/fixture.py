@@ -1,28 +1,28 @@
 """The `student` fixture, for `autograde_tests/conftest.py`."""
 
-from functools import partial
+from collections.abc import Iterator
 
 import numpy as np
 import pytest
 
-from lrcourse.authoring.exercise import Student
 from lrcourse.authoring.solutions import load_solutions
+from lrcourse.authoring.student import Student
 from lrcourse.marking.checks import STUDENT, seed_from
-from lrlib.checking.outcome import observe
 from lrlib.checking.trial import CheckResult
 
 
 @pytest.fixture
-def student(request: pytest.FixtureRequest) -> Student:
-    """Return the answer being graded. Under plain pytest, that is the source notebook's own."""
+def student(request: pytest.FixtureRequest) -> Iterator[Student]:
+    """Give the answer being graded. Under plain pytest, that is the source notebook's own."""
     if STUDENT in request.node.stash:
-        graded: Student = request.node.stash[STUDENT]
-        return graded
+        yield request.node.stash[STUDENT]
+        return
     exercise, _ = request.param
     name = request.path.stem.removeprefix("test_")
     solutions = load_solutions(
         request.path.parents[1] / "source_notebooks" / name / f"{name}.ipynb"
     )
     rng = np.random.default_rng(seed_from(request.node.name))
-    answer = partial(observe, solutions[exercise.name])
-    return Student(exercise, answer, rng, CheckResult(request.node.name))
+    answer = exercise.answered_by(solutions[exercise.name])
+    yield (own := Student(exercise, answer, rng, CheckResult(request.node.name)))
+    assert not [result.title for result in own.titled if result.failure]

@@ -14,7 +14,8 @@ from lrcourse.folder import Assignment
 from lrcourse.intake.submission import fingerprint
 from lrcourse.marking.marks import Marks, engine_fingerprint, material_fingerprint
 from lrcourse.marking.worker import Desk, Worker
-from lrcourse.reporting.feedback import feedback_page
+from lrcourse.reporting.exchange import pass_on
+from lrcourse.reporting.feedback import Feedback
 from lrcourse.reporting.results import Result, combine
 from lrcourse.sandbox.system import usable_cores, why_no_confinement
 
@@ -25,6 +26,7 @@ class Graded:
 
     results: dict[str, Result]
     fresh: list[str]
+    earlier: dict[str, Marks]  # What the same files had earned, where they were graded again.
 
 
 def require_confinement(how_to_go_without: str) -> None:
@@ -45,15 +47,16 @@ def grade(
 ) -> Graded:
     tools = material_fingerprint(assignment), engine_fingerprint(assignment)
     marks: dict[str, Marks] = {}
-    stale = []
+    stale, earlier = [], {}
     for student in assignment.students():
-        old = None if force else Marks.load(assignment, student)
-        current = (*tools, fingerprint(assignment.submitted(student)))
-        # What was set aside is tried again, as its cause may lie outside the course folder.
-        if old and (old.material, old.engine, old.submission) == current and not old.undecided:
-            marks[student] = old
-        else:
-            stale.append(student)
+        old = Marks.load(assignment, student)
+        if old and old.submission == fingerprint(assignment.submitted(student)):
+            # What was set aside is tried again, as its cause may lie outside the course folder.
+            if (old.material, old.engine) == tools and not old.undecided and not force:
+                marks[student] = old
+                continue
+            earlier[student] = old
+        stale.append(student)
 
     with _grading(assignment, stale, confined, workers or usable_cores()) as pending:
         from lrcourse import gradebook  # Slow to import, so it waits until the workers are off.
@@ -63,12 +66,13 @@ def grade(
             marks[pending[done]] = done.result()
 
     # These steps cover everyone, which finishes whatever an interrupted run left undone.
-    gradebook.save(assignment, marks)
+    gradebook.save(assignment, marks, {student: pass_on(assignment, student) for student in marks})
     entries = gradebook.read(assignment)
     results = {student: combine(marks[student], entries[student]) for student in sorted(marks)}
+    feedback = Feedback(assignment)
     for student, result in results.items():
-        write_whole(assignment.feedback(student), feedback_page(assignment, student, result))
-    return Graded(results, stale)
+        write_whole(assignment.feedback(student), feedback.page(student, result))
+    return Graded(results, stale, earlier)
 
 
 @contextmanager

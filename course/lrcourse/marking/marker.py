@@ -11,6 +11,7 @@ from lrcourse.folder import Assignment
 from lrcourse.intake.notebook import Cell, answer_cells, read_course_cells
 from lrcourse.intake.program import course_program, student_program
 from lrcourse.intake.submission import fingerprint, read_submission
+from lrcourse.intake.written import written_answer
 from lrcourse.marking.checks import Checks, seed_from
 from lrcourse.marking.exercises import mark_exercises
 from lrcourse.marking.marks import Mark, Marks, engine_fingerprint, material_fingerprint
@@ -32,14 +33,27 @@ class Marker:
         self.released = read_course_cells(assignment.released)
         self.released_json = json.loads(assignment.released.read_bytes())
         self.points = {name: cell.points or 0 for name, cell in answer_cells(self.released).items()}
-        checks.require(self.points)
         self.setup = course_program(self.released)
-        self.launcher = Launcher(assignment.course, self.setup.imports(), confined=confined)
+        checks.require(self.setup.exercises)
+        self.kinds = dict.fromkeys(self.points, "written")
+        imports = self.setup.imports()
+        for name in self.setup.exercises:
+            exercise = checks.exercises[name]
+            self.kinds[name] = "fixed" if exercise.fixed else "function"
+            imports += [f"import {exercise.adapter}"] * bool(exercise.adapter)
+        source = read_course_cells(assignment.source)
+        self.rubrics = {
+            cell.grade_id: cell.solution
+            for cell in source
+            if self.kinds.get(cell.grade_id) == "written"
+        }
+        self.launcher = Launcher(assignment.course, imports, confined=confined)
         # The solutions get a process of their own: a student's code chooses their arguments.
-        solutions = course_program(read_course_cells(assignment.source))
-        self.solutions = Session(self.launcher, solutions, self.seconds, seed=0)
+        self.solutions = Session(self.launcher, course_program(source), self.seconds, seed=0)
         # Exercises that nobody can be graded on, and why. `rehearse` clears the sound ones.
-        self.faults = dict.fromkeys(self.points, "It has no solution in the source notebook.")
+        self.faults = dict.fromkeys(
+            self.setup.exercises, "It has no solution in the source notebook."
+        )
 
     def grade(self, student: str) -> Marks:
         folder = self.assignment.submitted(student)
@@ -55,10 +69,13 @@ class Marker:
                 traceback.print_exc()
                 cause = SetAside(f"The grader itself failed on it, with {cause!r}.")
             waiting = {
-                name: Mark(points, Verdict("review")) for name, points in self.points.items()
+                name: Mark(self.points[name], Verdict("review"), kind=kind)
+                for name, kind in self.kinds.items()
             }
             marks = Marks(submission, self.material, self.engine, "", waiting, set_aside=str(cause))
-        notebook = autograded_notebook(self.released_json, self.released, cells, marks)
+        notebook = autograded_notebook(
+            self.released_json, self.released, cells, marks, self.rubrics
+        )
         write_whole(self.assignment.autograded(student), json.dumps(notebook))
         marks.save(self.assignment, student)  # Last, as it says that the work is done.
         return marks
@@ -95,8 +112,14 @@ class Marker:
                 found = session.answers.get(name)
                 blocks = [found.block] if found else program.blocks_meant_for(name)
                 source = program.blocks[blocks[0]].cell.source if blocks else ""
-                marks[name] = Mark(self.points[name], verdict, source)
-        return marks
+                marks[name] = Mark(self.points[name], verdict, source, self.kinds[name])
+        return {name: marks.get(name) or self._written(name, cells) for name in self.points}
+
+    def _written(self, name: str, cells: list[Cell]) -> Mark:
+        text = written_answer(name, self.released, cells)
+        note = "No answer was found under its heading. It may be elsewhere." * (text is None)
+        verdict = Verdict("blank" if text == "" else "review", note=note)
+        return Mark(self.points[name], verdict, text or "", "written")
 
     def _solution(self, name: str, arguments: tuple[Any, ...]) -> Outcome:
         if name in self.faults:

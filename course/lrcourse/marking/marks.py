@@ -23,7 +23,8 @@ FILE_NAME = "lrcourse-marks.json"
 class Mark:
     points: float
     verdict: Verdict
-    source: str = ""  # The student's cell.
+    source: str = ""  # The student's cell, or their written answer.
+    kind: str = "function"  # Or "fixed", for a question or a derivation step, or "written".
 
     @property
     def score(self) -> float | None:
@@ -45,7 +46,9 @@ class Marks:
 
     @property
     def undecided(self) -> bool:
-        return any(mark.score is None for mark in self.exercises.values())
+        """Whether anything was set aside. Written answers always wait, so they do not count."""
+        coded = [mark for mark in self.exercises.values() if mark.kind != "written"]
+        return bool(self.set_aside) or any(mark.score is None for mark in coded)
 
     def save(self, assignment: Assignment, student: str) -> None:
         text = json.dumps({"format": FORMAT, **vars(self)}, default=vars)

@@ -1,28 +1,21 @@
 """Write a student's feedback page."""
 
-from functools import cache
-
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-
 from lrcourse.folder import Assignment
-from lrcourse.reporting.results import Result, number
+from lrcourse.intake.notebook import coded_cells, read_course_cells
+from lrcourse.reporting.pages import template
+from lrcourse.reporting.results import Result
 
 
-@cache
-def _template() -> Template:
-    environment = Environment(
-        loader=PackageLoader("lrcourse.reporting", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["number"] = number
-    return environment.get_template("feedback.html")
+class Feedback:
+    def __init__(self, assignment: Assignment) -> None:
+        settings = assignment.course.settings
+        self.heading = {"title": settings.title, "assignment": assignment.name}
+        # Only code is ever revealed, so a rubric cannot reach the page.
+        reveal = settings.of(assignment.name).reveal
+        cells = coded_cells(read_course_cells(assignment.source)) if reveal else {}
+        self.revealed = {name: cell.solution for name, cell in cells.items()}
 
-
-def feedback_page(assignment: Assignment, student: str, result: Result) -> str:
-    title = assignment.course.settings.title
-    return _template().render(
-        title=title, assignment=assignment.name, student=student, result=result
-    )
+    def page(self, student: str, result: Result) -> str:
+        return template("feedback.html").render(
+            self.heading, student=student, result=result, revealed=self.revealed
+        )

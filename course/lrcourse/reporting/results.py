@@ -27,6 +27,12 @@ class Row:
             return "review"
         return "manual" if self.entry.manual else self.mark.verdict.status
 
+    @property
+    def unmarked(self) -> bool:
+        """Whether this is a written answer that waits for its first marking."""
+        written = self.mark.kind == "written" and bool(self.mark.source)
+        return written and self.entry.score is None and not self.entry.manual
+
 
 @dataclass(frozen=True)
 class Result:
@@ -42,9 +48,25 @@ class Result:
         return sum(row.entry.score or 0 for row in self.rows)
 
     @property
+    def open_points(self) -> float:
+        return sum(row.mark.points for row in self.rows if row.entry.score is None)
+
+    @property
     def score(self) -> float | None:
         """The total, or None while any part of it is undecided."""
         return None if any(row.entry.score is None for row in self.rows) else self.decided
+
+    def reasons_to_wait(self) -> list[str]:
+        """Say why there is no total, apart from written answers that only wait their turn."""
+        causes: dict[str, list[str]] = {}
+        for row in self.rows:
+            if row.entry.score is None and not row.unmarked:
+                changed = "It was handed in again, changed, after you marked it."
+                cause = changed if row.entry.manual else row.mark.verdict.note
+                causes.setdefault(cause, []).append(row.exercise)
+        if causes and self.marks.set_aside:
+            return [self.marks.set_aside]
+        return [f"{', '.join(names)}: {cause}" for cause, names in causes.items()]
 
 
 def combine(marks: Marks, entries: dict[str, Entry]) -> Result:

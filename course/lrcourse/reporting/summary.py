@@ -4,25 +4,33 @@ from collections import Counter
 from statistics import mean, median
 
 from lrcourse.folder import Assignment
+from lrcourse.marking.grade import Graded
+from lrcourse.reporting.changes import changes
 from lrcourse.reporting.results import Result, Row, number
 
 _BAR = 10
 
 
-def summary(assignment: Assignment, results: dict[str, Result], fresh: int) -> str:
+def summary(assignment: Assignment, graded: Graded) -> str:
+    results, fresh = graded.results, len(graded.fresh)
     if not results:
         return f"{assignment.name}: nothing to grade in submitted/<student>/{assignment.name}/."
-    scores = [result.score for result in results.values() if result.score is not None]
+    whole = [result for result in results.values() if not result.reasons_to_wait()]
     counts = [f"{fresh} new or changed", f"{len(results) - fresh} unchanged"]
-    counts += [f"{len(results) - len(scores)} waiting for review"] * (len(scores) < len(results))
+    counts += [f"{len(results) - len(whole)} waiting for review"] * (len(whole) < len(results))
     lines = [f"{assignment.name}: {len(results)} handed in ({', '.join(counts)})"]
-    if scores:
-        points = number(next(iter(results.values())).points)
+    unmarked = Counter(row.exercise for each in whole for row in each.rows if row.unmarked)
+    if whole:
+        scores = [result.decided for result in whole]
+        points = number(whole[0].points) + ", so far" * bool(unmarked)
         lines.append(
             f"Out of {points}: mean {mean(scores):.1f}, median {median(scores):.1f}, "
             f"lowest {number(min(scores))}, highest {number(max(scores))}"
         )
         lines += ["", *_table(list(results.values()))]
+    for name, count in unmarked.items():
+        lines += ["", f"Written answers to mark in Formgrader: {count} in {name}."]
+    lines += changes(graded.earlier, results)
     for student, result in results.items():
         lines += _waiting(assignment, student, result)
     # A file name or an error of a student's must not steer the terminal.
@@ -34,6 +42,8 @@ def _table(results: list[Result]) -> list[str]:
     lines = [f"  {'Exercise':{width}}  {'Full marks':{_BAR + 5}}  Blank  Commonest mistake"]
     for column in zip(*(result.rows for result in results), strict=False):
         rows: list[Row] = [row for row in column if row.entry.score is not None]
+        if not rows or any(row.unmarked for row in column):
+            continue
         share = mean((row.entry.score or 0) >= row.mark.points for row in rows)
         bar = ("█" * round(share * _BAR)).ljust(_BAR, "░")
         blank = sum(row.status == "blank" for row in rows)
@@ -45,22 +55,12 @@ def _table(results: list[Result]) -> list[str]:
 
 
 def _waiting(assignment: Assignment, student: str, result: Result) -> list[str]:
-    if result.score is not None:
+    if not result.reasons_to_wait():
         return []
-    causes: dict[str, list[str]] = {}
-    for row in result.rows:
-        if row.entry.score is None:
-            changed = "The automatic score has changed since your manual one. Enter yours again."
-            cause = row.mark.verdict.note if row.mark.score is None else changed
-            causes.setdefault(cause, []).append(row.exercise)
-    reasons = [f"{', '.join(names)}: {cause}" for cause, names in causes.items()]
     return [
         "",
         f"Not graded, and left without a score: {student}",
-        *(
-            f"  Why   {why}"
-            for why in ([result.marks.set_aside] if result.marks.set_aside else reasons)
-        ),
+        *(f"  Why   {why}" for why in result.reasons_to_wait()),
         f"  In    {assignment.submitted(student).relative_to(assignment.course.root)}",
         "  Next  Mend the cause and grade again, or give the marks yourself in Formgrader.",
     ]

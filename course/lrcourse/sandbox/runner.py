@@ -53,7 +53,13 @@ class Runner:
         }
 
     def call(
-        self, name: str, arguments: Any, ruled_out: list[str], replaced: list[str], at_end: bool
+        self,
+        name: str,
+        arguments: Any,
+        adapter: str,
+        ruled_out: list[str],
+        replaced: list[str],
+        at_end: bool,
     ) -> Any:
         """Call an answer, with the exercises in `replaced` answered from outside."""
         scope = self.namespace.scope(name, at_end)
@@ -63,7 +69,8 @@ class Runner:
             scope |= dict.fromkeys(aliases, self._stand_in(earlier, own))
         self.namespace.names.update(scope)
         watch = Watch(ruled_out, {other: scope.get(other) for other in self.namespace.exercises})
-        return observe(self.namespace.answers[name].function, decode(arguments), watch).to_data()
+        function = self.namespace.answers[name].function
+        return observe(function, decode(arguments), watch, adapter).to_data()
 
     def _stand_in(self, name: str, own: Callable[..., object]) -> Callable[..., object]:
         def stand_in(*arguments: object, **keywords: object) -> object:

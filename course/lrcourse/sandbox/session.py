@@ -49,6 +49,7 @@ class Session:
         self,
         name: str,
         arguments: tuple[Any, ...],
+        adapter: str = "",
         ruled_out: Sequence[str] = (),
         replaced: Sequence[str] = (),
         stand_in: StandIn | None = None,
@@ -62,7 +63,7 @@ class Session:
                 raise ValueError("not a question that this call may ask")
             return stand_in(asked, given).to_data()
 
-        request = ["call", name, encode(arguments), ruled_out, replaced, at_end]
+        request = ["call", name, encode(arguments), adapter, ruled_out, replaced, at_end]
         try:
             outcome: Outcome = self.start().ask(request, self.seconds, Outcome.from_data, answer)
         except Stopped as stop:

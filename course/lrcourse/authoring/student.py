@@ -1,0 +1,129 @@
+"""The `student` fixture's value: one answer, as a check sees it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from lrcourse.authoring.exercise import Exercise
+from lrlib.checking.outcome import Outcome
+from lrlib.checking.trial import RELATIVE_TOLERANCE, Case, CheckResult, Measure, Trial, close
+from lrlib.checking.values import as_numbers, decode, encode
+
+Answer = Callable[[tuple[Any, ...]], Outcome]
+
+
+class CheckFailed(AssertionError):
+    """The answer is wrong. Any other exception in a check is a fault of the check."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Several calls of an answer, to be measured together."""
+
+    calls: tuple[tuple[Any, ...], ...]
+    outcomes: tuple[Outcome, ...]
+
+    @property
+    def results(self) -> list[Any]:
+        return [outcome.value for outcome in self.outcomes]
+
+    def __add__(self, other: "Batch") -> "Batch":
+        return Batch(self.calls + other.calls, self.outcomes + other.outcomes)
+
+
+@dataclass
+class Student:
+    """Draw all data from `rng`."""
+
+    exercise: Exercise
+    answer: Answer
+    rng: np.random.Generator
+    result: CheckResult
+    titled: list[CheckResult] = field(default_factory=list)  # Measures that count by themselves.
+
+    def draw(self, n: int) -> tuple[Any, ...]:
+        return self.exercise.draw(self.rng, n)
+
+    def expect(
+        self,
+        *arguments: object,
+        raises: type[Exception] | None = None,
+        rtol: float = RELATIVE_TOLERANCE,
+        keeps_arguments: bool = False,
+        part: int | None = None,
+    ) -> None:
+        """Fail unless the answer gives the reference's result on `arguments`, or `raises`."""
+        if raises:
+            trial = self._try(arguments, raises=raises.__name__)
+        else:
+            trial = self._try(arguments, rtol=rtol, keeps_arguments=keeps_arguments, part=part)
+        if not trial.passed:
+            self._fail(trial)
+
+    def expect_in_proportion(self, *calls: tuple[Any, ...]) -> None:
+        """Fail unless the result changes from call to call by the same factor as the right one.
+
+        This credits an answer that has the right form but a wrong divisor.
+        """
+        trials = [self._try(arguments) for arguments in calls]
+        if all(trial.passed for trial in trials):
+            return
+        ratios = [_ratio(trial) for trial in trials]
+        if any(ratio is None or not close(ratio, ratios[0], rtol=1e-6) for ratio in ratios):
+            self._fail(next(trial for trial in trials if not trial.passed))
+
+    def call(self, calls: Sequence[Sequence[Any]]) -> Batch:
+        arguments = tuple(map(tuple, calls))
+        return Batch(arguments, tuple(map(self.answer, arguments)))
+
+    def expect_measure(
+        self,
+        batch: Batch,
+        measure: Callable[..., tuple[float, str]],
+        *context: object,
+        between: tuple[float, float],
+        expected: str,
+        title: str = "",
+    ) -> None:
+        """Fail unless `measure(results, calls, *context)` gives a number in the range `between`.
+
+        With a `title` this is a check of its own, and the test goes on even if it fails.
+        """
+        how = Measure(f"{measure.__module__}:{measure.__name__}", context, *between)
+        case = Case(batch.calls, expected, adapter=self.exercise.adapter, measure=how)
+        trial = Trial(case, batch.outcomes)
+        if title:
+            self.titled.append(CheckResult(title, [trial], None if trial.passed else trial))
+            return
+        self.result.trials.append(trial)
+        if not trial.passed:
+            self._fail(trial)
+
+    def _right(self, arguments: tuple[Any, ...]) -> Any:
+        right = decode(encode(self.exercise.reference(*arguments)))
+        if not close(right, right):
+            raise ValueError(f"the reference of {self.exercise.name} gave {right!r}")
+        return right
+
+    def _try(self, arguments: tuple[Any, ...], **demands: Any) -> Trial:
+        arguments = arguments or self.draw(0)  # A question has only its letters.
+        right = None if "raises" in demands else self._right(arguments)
+        case = Case((arguments,), right, adapter=self.exercise.adapter, **demands)
+        self.result.trials.append(trial := Trial(case, [self.answer(arguments)]))
+        return trial
+
+    def _fail(self, trial: Trial) -> None:
+        self.result.failure = trial
+        raise CheckFailed(trial)
+
+
+def _ratio(trial: Trial) -> Any:
+    got, right = as_numbers(trial.outcome.value), as_numbers(trial.case.returns)
+    if got is None or right is None or got.shape != right.shape:
+        return None
+    with np.errstate(all="ignore"):
+        ratio = got / right
+    # Zero is in proportion to everything, and so is rounding noise around it.
+    return ratio if (abs(ratio) > 1e-6).all() else None

@@ -1,0 +1,87 @@
+"""Look for faults in an assignment's notebook, its checks and its known mistakes."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from lrcourse.authoring.exercise import Exercise
+from lrcourse.authoring.solutions import load_solutions
+from lrcourse.errors import SetAside
+from lrcourse.intake.notebook import answer_cells, coded_cells, read_course_cells
+from lrcourse.intake.program import course_program
+from lrcourse.marking.worker import Desk
+from lrlib.checking.outcome import Watch
+from lrlib.checking.verdict import judge
+
+PRACTICE = -1  # In place of a seed: the visible checks, on the data that students get.
+
+
+def notebook_faults(desk: Desk) -> list[str]:
+    """Hold the source notebook against the rules for its cells."""
+    cells = read_course_cells(desk.assignment.source)
+    coded = coded_cells(cells)
+    faults = [
+        f"{desk.checks.path.name} checks {name}, but the notebook has no such answer cell."
+        for name in desk.checks.exercises
+        if name not in coded
+    ]
+    program = course_program(cells)
+    for number, block in enumerate(program.blocks):
+        if not block.answers and not block.cell.grade_id.startswith("setup"):
+            bound = {n for each in program.statements if each.block == number for n in each.binds}
+            faults.append(
+                f"The cell that starts {block.cell.source[:40]!r} binds {sorted(bound)}. An "
+                "illustration binds no names. A set-up cell has an id that starts with 'setup'."
+            )
+    code = "".join(cell.source for cell in cells if cell.kind == "code").replace("'", '"')
+    faults += [f'No cell runs check("{name}").' for name in coded if f'check("{name}")' not in code]
+    for name, cell in answer_cells(cells).items():
+        if name not in coded and not (cell.source[:1] == "#" and "BEGIN SOLUTION" in cell.source):
+            faults.append(
+                f"The written answer {name} needs a heading to find it by, and below that its "
+                "rubric, between ### BEGIN SOLUTION and ### END SOLUTION."
+            )
+    return faults
+
+
+def answer_faults(desk: Desk, seeds: list[int]) -> dict[str, list[int]]:
+    """Grade every solution and known mistake on each seed, and return each fault's seeds."""
+    solutions = load_solutions(desk.assignment.source)
+    desk.checks.require(solutions)
+    faults = defaultdict(list)
+    for name, solution in solutions.items():
+        exercise = desk.checks.exercises[name]
+        answers = {"": solution}
+        for slip, wrong in exercise.wrong_answers.items():
+            # As a student would hand it in, where only the notebook's names exist.
+            exec(wrong.typed(), names := dict(solution.__globals__))
+            answers[slip] = names[name]
+        for seed in seeds:
+            for slip, function in answers.items():
+                if fault := _fault(desk, exercise, function, slip, seed):
+                    faults[f"{name}: {fault}"].append(seed)
+    return faults
+
+
+def _fault(
+    desk: Desk, exercise: Exercise, function: Callable[..., object], slip: str, seed: int
+) -> str:
+    practice = seed == PRACTICE
+    if practice and exercise.letters:
+        return ""
+    # Watching is slow, and what runs does not depend on the data.
+    answer = exercise.answered_by(function, Watch(exercise.ruled_out, {}) if seed == 0 else None)
+    try:
+        data = "practice" if practice else f"verify {seed}"
+        results = desk.checks.run(exercise, answer, data, only_visible=practice)
+    except SetAside as cause:
+        return str(cause)
+    verdict = judge(exercise.name, results, exercise.mistakes)
+    if not slip:
+        return "".join(f"the solution fails '{loss.check}'." for loss in verdict.losses[:1])
+    if verdict.status == "correct":
+        return (
+            "" if practice else f"the mistake {slip} earns full marks. Add a check that it fails."
+        )
+    if verdict.mistake != slip:
+        return f"the mistake {slip} is named as {verdict.mistake or 'nothing'}."
+    return ""

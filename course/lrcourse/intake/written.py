@@ -1,0 +1,45 @@
+"""Find a written answer in a student's notebook."""
+
+from itertools import takewhile
+
+from lrcourse.intake.notebook import Cell, answer_cells
+
+
+def written_answer(name: str, released: list[Cell], cells: list[Cell]) -> str | None:
+    """Return what the student wrote, "" if surely nothing, or None if there is no telling.
+
+    The answer starts at the tagged cell, at its heading or under its question, and takes in the
+    student's own cells below that.
+    """
+    given = {cell.source for cell in released}
+    place = next(place for place, cell in enumerate(released) if cell.grade_id == name)
+    stub = [line.strip() for line in released[place].source.splitlines() if line.strip()]
+    question = released[place - 1].source if place else None
+    # A heading that the notebook has twice points at nothing.
+    unique = stub and sum(_has_line(cell, stub[0]) for cell in released) == 1
+    others = answer_cells(released).keys() - {name}
+
+    def is_own(number: int) -> bool:
+        return cells[number].source not in given and cells[number].grade_id not in others
+
+    starts = [
+        number
+        for number, cell in enumerate(cells)
+        if cell.grade_id == name or cell.source == question or (unique and _has_line(cell, stub[0]))
+    ]
+    near: set[int] = set()
+    for start in starts:
+        if start not in near:
+            near.update([start], takewhile(is_own, range(start + 1, len(cells))))
+    lines = [line for n in sorted(near) if is_own(n) for line in cells[n].source.splitlines()]
+    if text := "\n".join(line for line in lines if line.strip() not in stub).strip():
+        return text
+    prose = (cell for n, cell in enumerate(cells) if is_own(n) and n not in near)
+    elsewhere = any(cell.kind != "code" and cell.source.strip() for cell in prose)
+    untouched = any(cells[n].grade_id == name or _has_line(cells[n], stub[0]) for n in near if stub)
+    return "" if untouched and not elsewhere else None
+
+
+def _has_line(cell: Cell, wanted: str) -> bool:
+    plain = wanted.strip("#* ").casefold()
+    return any(line.strip("#* ").casefold() == plain for line in cell.source.splitlines())
