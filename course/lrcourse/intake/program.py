@@ -48,8 +48,10 @@ class Program:
         answers = cell.grade_id if cell.kind == "code" and cell.grade_id in self.exercises else ""
         python, module, syntax_error = to_python(cell.source)
         statements = [_statement(len(self.blocks), *each) for each in enumerate(module.body)]
-        # Lecture illustrations bind no names, so no answer can depend on them.
-        if from_course and not any(each.binds for each in statements) and not syntax_error:
+        # Lecture illustrations bind no names, so no answer can depend on them. A student's copy
+        # differs from the course's if it is from an earlier release.
+        lecture = from_course or (cell.grade_id and not answers)
+        if lecture and not any(each.binds for each in statements) and not syntax_error:
             return
         self.blocks.append(Block(cell, python, answers, from_course, syntax_error))
         self.statements += statements

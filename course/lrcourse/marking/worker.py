@@ -4,6 +4,7 @@ The checks are never imported by the command itself, so a long-lived caller such
 always sees their current text. Both ends of this pipe are ours, so it may carry pickles.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -91,6 +92,7 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     assignment, confined = pickle.load(requests)
 
     def work(checks: Checks) -> None:
+        gc.freeze()  # The libraries are here to stay, so spare the collector their objects.
         with Desk(assignment, checks, confined) as desk:
             while True:
                 task, arguments = pickle.load(requests)
