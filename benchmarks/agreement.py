@@ -12,12 +12,12 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from grading import NAME, remove_figures, run
+from courses import new_class, notebook_of, run
 from jupyter_client.manager import run_kernel
 from tqdm import tqdm
 
-from lrcourse.authoring.simulate import simulate_class, solutions
-from lrcourse.folder import Assignment, Course
+from lrcourse.authoring.simulate import solutions
+from lrcourse.folder import Assignment
 from lrcourse.intake.notebook import read_cells
 from lrcourse.marking.checks import Checks
 from lrcourse.marking.marks import Marks
@@ -26,10 +26,10 @@ from lrlib.checking.values import encode
 from lrlib.checking.verdict import judge
 
 HELPER = """
-def _call(function, arguments):
+def _call(function, arguments, adapter):
     import json
     from lrlib.checking import outcome, values
-    return json.dumps(outcome.observe(function, values.decode(arguments)).to_data())
+    return json.dumps(outcome.observe(function, values.decode(arguments), None, adapter).to_data())
 """
 
 
@@ -41,23 +41,26 @@ def passed_in_a_kernel(assignment: Assignment, checks: Checks, student: str) -> 
             return kernel.execute_interactive(code, **quiet, **options)["content"]
 
         def call(function: str, arguments: tuple) -> Outcome:
-            reply = execute("", user_expressions={"it": f"_call({function}, {encode(arguments)})"})
+            given = f"{function}, {encode(arguments)}, {checks.exercises[function].adapter!r}"
+            reply = execute("", user_expressions={"it": f"_call({given})"})
             text = reply["user_expressions"]["it"]["data"]["text/plain"]
             return Outcome.from_data(json.loads(ast.literal_eval(text)))
 
         def passed(name: str) -> int:
             results = checks.run(checks.exercises[name], partial(call, name), student)
-            return judge(name, results, []).passed
+            verdict = judge(name, results, [])
+            totals[name] = verdict.checks
+            return verdict.passed
 
-        for cell in read_cells(assignment.submitted(student) / assignment.released.name):
+        for cell in read_cells(notebook_of(assignment, student)):
             if cell.kind == "code":
                 execute(cell.source)
         execute(HELPER)
-        right = solutions(assignment)
+        right, totals = solutions(assignment), {}
         marks = {name: passed(name) for name in right}
         for name, solution in right.items():
             marks[name] = max(marks[name], passed(name))
-            if marks[name] < len(checks.by_exercise[name]):
+            if marks[name] < totals[name]:
                 execute(solution)
         return marks
 
@@ -66,7 +69,9 @@ def compare(assignment: Assignment, checks: Checks) -> None:
     students, same = assignment.students(), 0
     for student in tqdm(students, disable=None):
         exercises = Marks.load(assignment, student).exercises
-        ours = {name: mark.verdict.passed for name, mark in exercises.items()}
+        ours = {
+            name: mark.verdict.passed for name, mark in exercises.items() if mark.kind != "written"
+        }
         theirs = passed_in_a_kernel(assignment, checks, student)
         same += ours == theirs
         if ours != theirs:
@@ -77,15 +82,13 @@ def compare(assignment: Assignment, checks: Checks) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name", metavar="ASSIGNMENT")
     parser.add_argument("--students", type=int, default=200)
-    students = parser.parse_args().students
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
-        run(Path(work), "lrcourse", "init", ".")
-        [assignment] = Course.find(Path(work)).assignments([NAME])
-        remove_figures(assignment.source)
-        run(Path(work), "lrcourse", "release", NAME)
-        simulate_class(assignment, students, seed=2)
-        run(Path(work), "lrcourse", "grade", NAME)
+        root = Path(work, "course")
+        assignment, _ = new_class(root, options.name, options.students, seed=2, figures=False)
+        run(root, "lrcourse", "grade", options.name)
         Checks(assignment.checks, partial(compare, assignment)).open()
 
 

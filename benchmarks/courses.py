@@ -1,0 +1,83 @@
+"""Make simulated courses, and time commands in them."""
+
+import base64
+import json
+import os
+import random
+import subprocess
+import sysconfig
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from lrcourse.authoring.simulate import simulate_class
+from lrcourse.folder import Assignment, Course
+
+
+class Run(NamedTuple):
+    seconds: float
+    output: str
+    megabytes: float  # Resident, over all its processes. Pages that forks share count again.
+
+
+def run(folder: Path, *command: str, watch_memory: bool = False) -> Run:
+    path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    environment, peak = os.environ | {"PATH": path}, 0
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
+        started = time.perf_counter()
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=out, stderr=errors)
+        while watch_memory and process.poll() is None:
+            with suppress(psutil.Error):
+                top = psutil.Process(process.pid)
+                family = [top, *top.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(1)
+        failed = process.wait()
+        seconds = time.perf_counter() - started
+        out.seek(0), errors.seek(0)
+        if failed:
+            raise SystemExit(f"{' '.join(command)} failed:\n{errors.read()[-3000:]}")
+        return Run(seconds, out.read(), peak / 1e6)
+
+
+def new_class(root: Path, name: str, size: int, seed: int, *, figures: bool = True):
+    """Return a released assignment with `size` different submissions, and what each one did."""
+    run(root.parent, "lrcourse", "init", root.name)
+    [assignment] = Course.find(root).assignments([name])
+    if not figures:
+        _remove_figures(assignment.source)
+    run(root, "lrcourse", "release", name)
+    return assignment, simulate_class(assignment, size, seed)
+
+
+def notebook_of(assignment: Assignment, student: str) -> Path:
+    return assignment.submitted(student) / assignment.released.name
+
+
+def _remove_figures(source: Path) -> None:
+    notebook = json.loads(source.read_bytes())
+    notebook["cells"] = [
+        cell for cell in notebook["cells"] if "<Figure" not in json.dumps(cell.get("outputs"))
+    ]
+    source.write_text(json.dumps(notebook), encoding="utf-8")
+
+
+def make_endless(path: Path) -> None:
+    notebook = json.loads(path.read_bytes())
+    [cell] = [cell for cell in notebook["cells"] if cell["id"] == "r_squared"]
+    cell["source"] = "def r_squared(y, y_hat):\n    while True:\n        pass"
+    path.write_text(json.dumps(notebook))
+
+
+def store_figures(path: Path) -> None:
+    """Give ten cells half a megabyte of picture each."""
+    notebook, rng = json.loads(path.read_bytes()), random.Random(path.parts[-3])
+    for cell in [cell for cell in notebook["cells"] if cell["cell_type"] == "code"][:10]:
+        data = {"image/png": base64.b64encode(rng.randbytes(375_000)).decode()}
+        cell["outputs"].append({"output_type": "display_data", "metadata": {}, "data": data})
+    path.write_text(json.dumps(notebook))

@@ -1,0 +1,58 @@
+"""Time what a student waits for, in a real kernel that runs the released folder."""
+
+import ast
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+from courses import run
+from nbclient import NotebookClient
+
+from lrcourse.authoring.simulate import filled_in, solutions
+from lrcourse.folder import Assignment
+
+# Each is timed three times, and its median kept.
+TIMER = """
+import ipywidgets, statistics, time
+def median_seconds(actions):
+    times = []
+    for action in actions:
+        started = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
+
+def moves(widget):
+    if hasattr(widget, "options"):
+        values = [widget.options[(widget.index + step) % len(widget.options)] for step in (1, 2, 3)]
+    else:
+        values = [widget.min, widget.max, (widget.min + widget.max) / 2]
+    return [lambda value=value: setattr(widget, "value", value) for value in values]
+
+widgets = ipywidgets.widgets.widget._instances.values()
+controls = [each for each in widgets if isinstance(each, ipywidgets.ValueWidget)]
+redraw = max(median_seconds(moves(each)) for each in controls)
+checks = max((median_seconds([lambda: check(name)] * 3), name) for name in NAMES)
+redraw, checks
+"""
+
+
+def waits(assignment: Assignment) -> tuple[float, float, tuple[float, str]]:
+    """Return the seconds for Run All, the slowest widget, and the slowest check with its name."""
+    answers = solutions(assignment)
+    notebook = nbformat.reads(filled_in(assignment, answers), as_version=4)
+    notebook.cells.append(nbformat.v4.new_code_cell(f"NAMES = {[*answers]}\n{TIMER}"))
+    clock = {}
+    client = NotebookClient(
+        notebook,
+        resources={"metadata": {"path": assignment.released.parent}},
+        on_cell_start=lambda cell, cell_index: clock.update({cell_index: time.perf_counter()}),
+    )
+    client.execute()
+    redraw, check = ast.literal_eval(notebook.cells[-1].outputs[-1].data["text/plain"])
+    return clock[max(clock)] - clock[0], redraw, check
+
+
+def import_seconds(folder: Path, module: str) -> float:
+    return min(run(folder, sys.executable, "-c", f"import {module}").seconds for _ in range(9))
