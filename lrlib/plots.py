@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 Array = NDArray[np.float64]
 Labels = Sequence[str]
 
-_WIDE = (8.4, 3.6)
-_LEGEND: dict[str, Any] = {"fontsize": 9, "frameon": False}
+WIDE = (8.4, 3.6)
+LEGEND: dict[str, Any] = {"fontsize": 9, "frameon": False}
 
 
 def show(figure: Figure) -> None:
@@ -68,8 +68,8 @@ def scatter(x: Array, y: Array, labels: Labels) -> Figure:
     >>> figure.axes[0].get_ylabel()
     'Score'
     """
-    figure, (ax,) = _panels("A scatter plot", labels)
-    _points(ax, x, y)
+    figure, (ax,) = labelled_panels("A scatter plot", labels)
+    draw_points(ax, x, y)
     return figure
 
 
@@ -83,46 +83,48 @@ def residuals(
     """Draw the line from `find_slope(x, y)` and `find_intercept(x, y, slope)`, with its misses."""
     slope = float(find_slope(x.copy(), y.copy()))
     intercept = float(find_intercept(x.copy(), y.copy(), slope))
-    figure, (ax,) = _panels("A line and its residuals", labels)
-    _points(ax, x, y)
+    figure, (ax,) = labelled_panels("A line and its residuals", labels)
+    draw_points(ax, x, y)
     equation = f"ŷ = {intercept:.1f} {'−' if slope < 0 else '+'} {abs(slope):.2f} x"
-    _line(ax, x, (intercept, slope), color=BLUE, label=equation)
+    draw_line(ax, x, (intercept, slope), color=BLUE, label=equation)
     ax.vlines(x, y, intercept + slope * x, color=SKY, linewidth=1, label="residuals")
-    ax.legend(**_LEGEND)
+    ax.legend(**LEGEND)
     return figure
 
 
 def lines_through_means(x: Array, y: Array, labels: Labels, slopes: Sequence[float]) -> Figure:
     """Draw the best line of each of up to three slopes, with its sum of squared errors."""
-    figure, (ax,) = _panels("Lines of several slopes that cross at the point of means", labels)
-    _points(ax, x, y)
+    figure, (ax,) = labelled_panels(
+        "Lines of several slopes that cross at the point of means", labels
+    )
+    draw_points(ax, x, y)
     looks = [(VERMILION, "--"), (BLUE, "-"), (GREEN, "-.")]
     for slope, (color, dashes) in zip(slopes, looks[: len(slopes)], strict=True):
         level = lrlib.moments(y - slope * x)
         error = len(x) * level.variance.item()
         label = f"slope {slope:.2f},  E = {error:,.0f}"
-        _line(ax, x, (level.mean.item(), slope), color=color, linestyle=dashes, label=label)
+        draw_line(ax, x, (level.mean.item(), slope), color=color, linestyle=dashes, label=label)
     _mean_point(ax, x, y)
-    ax.legend(**_LEGEND)
+    ax.legend(**LEGEND)
     return figure
 
 
 def deviations(values: Array, label: str) -> Figure:
     """Draw each value's distance from the mean, over a band of one standard deviation."""
-    figure, (ax,) = _panels("Deviations from the mean", ("Row of the data", label))
+    figure, (ax,) = labelled_panels("Deviations from the mean", ("Row of the data", label))
     rows = np.arange(1, len(values) + 1, dtype=np.float64)
     mean, sd = values.mean(), lrlib.moments(values).sd.item()
     ax.axhline(mean, color=BLUE, label="mean")
     ax.axhspan(mean - sd, mean + sd, color=SKY, alpha=0.2, linewidth=0, label="mean ± σ")
     ax.vlines(rows, mean, values, color=GREY, linewidth=1, label="deviations")
-    _points(ax, rows, values)
-    figure.legend(loc="outside upper center", ncols=3, **_LEGEND)
+    draw_points(ax, rows, values)
+    figure.legend(loc="outside upper center", ncols=3, **LEGEND)
     return figure
 
 
 def quadrants(x: Array, y: Array, labels: Labels) -> Figure:
     """Mark each point by the sign of its product of deviations; shade the largest of each sign."""
-    figure, (ax,) = _panels("Points in four quadrants around the point of means", labels)
+    figure, (ax,) = labelled_panels("Points in four quadrants around the point of means", labels)
     x_bar, y_bar = x.mean(), y.mean()
     areas = (x - x_bar) * (y - y_bar)
     ax.axvline(x_bar, color=GREY, linewidth=1)
@@ -135,7 +137,7 @@ def quadrants(x: Array, y: Array, labels: Labels) -> Figure:
             corner = np.argmax(sign * areas)
             ax.fill_between([x_bar, x[corner]], y_bar, y[corner], color=color, alpha=0.15)
     _mean_point(ax, x, y)
-    figure.legend(loc="outside upper center", ncols=3, **_LEGEND)
+    figure.legend(loc="outside upper center", ncols=3, **LEGEND)
     return figure
 
 
@@ -158,11 +160,13 @@ def cloud(r: float, n: int = 80) -> tuple[Array, Array]:
 
 def correlation_gallery() -> Figure:
     """Draw three clouds and a parabola, each under its correlation."""
-    figure, axes = _panels("Four data sets and their correlations", ("x", "y"), 4, (8.4, 2.5))
+    figure, axes = labelled_panels(
+        "Four data sets and their correlations", ("x", "y"), 4, (8.4, 2.5)
+    )
     grid = np.linspace(-2.2, 2.2, 23)
     samples = [cloud(-0.9), cloud(0), cloud(0.6), (grid, grid**2 - 2)]
     for ax, (x, y) in zip(axes, samples, strict=True):
-        _points(ax, x, y, size=10)
+        draw_points(ax, x, y, size=10)
         r = lrlib.moments(x, y).correlation[0, 1]
         ax.set_title(f"r = {r:z.1f}".replace("-", "−"), fontsize=11)
         ax.set(xlim=(-3.1, 3.1), ylim=(-3.1, 3.1), xticks=[], yticks=[], aspect="equal")
@@ -171,35 +175,35 @@ def correlation_gallery() -> Figure:
 
 def two_regressions(x: Array, y: Array, labels: Labels) -> Figure:
     """Draw y on x with its vertical misses beside x on y with its horizontal ones."""
-    figure, (left, right) = _panels("The two regression lines", labels, 2, _WIDE)
+    figure, (left, right) = labelled_panels("The two regression lines", labels, 2, WIDE)
     y_hat, x_hat = lrlib.fit(x, y).fitted, lrlib.fit(y, x).fitted
     left.vlines(x, y, y_hat, color=BLUE, linewidth=1, alpha=0.5)
     right.hlines(y, x, x_hat, color=VERMILION, linewidth=1, alpha=0.5)
     x_ends, y_ends = [x.argmin(), x.argmax()], [y.argmin(), y.argmax()]
     for ax, title in [(left, "y on x: vertical misses"), (right, "x on y: horizontal misses")]:
-        _points(ax, x, y, size=14)
+        draw_points(ax, x, y, size=14)
         ax.plot(x[x_ends], y_hat[x_ends], color=BLUE, linewidth=2, label="y on x")
         ax.plot(x_hat[y_ends], y[y_ends], "--", color=VERMILION, linewidth=2, label="x on y")
         _mean_point(ax, x, y)
         ax.set_title(title, fontsize=11)
-    left.legend(**_LEGEND)
+    left.legend(**LEGEND)
     return figure
 
 
 def shifted_slopes(x: Array, y: Array, shift: float, method: Callable[..., float]) -> Figure:
     """Draw the slope that `method(x, y)` finds before and after `shift` is added to x."""
-    figure, axes = _panels("The same points before and after a shift", ("x", "y"), 2, _WIDE)
+    figure, axes = labelled_panels("The same points before and after a shift", ("x", "y"), 2, WIDE)
     for ax, offset in zip(axes, (0, shift), strict=True):
         slope = _unless_it_divides_by_zero(method, x + offset, y)
-        _points(ax, x, y)
-        _line(ax, x, lrlib.fit(x, y).theta.tolist(), color=BLUE, label="least-squares line")
+        draw_points(ax, x, y)
+        draw_line(ax, x, lrlib.fit(x, y).theta.tolist(), color=BLUE, label="least-squares line")
         found = (y.mean() - slope * x.mean(), slope)
-        _line(ax, x, found, color=VERMILION, linestyle="--", label="line with your slope")
+        draw_line(ax, x, found, color=VERMILION, linestyle="--", label="line with your slope")
         result = f"your slope is {slope:.3f}" if np.isfinite(slope) else "division by zero"
         ax.set_title(f"Shift {offset:,.0f}: {result}", fontsize=11)
     axes[1].sharey(axes[0])
     axes[1].set_xlabel(f"x − {shift:,.0f}")
-    axes[0].legend(loc="lower right", **_LEGEND)
+    axes[0].legend(loc="lower right", **LEGEND)
     return figure
 
 
@@ -217,7 +221,7 @@ def digits_kept(
         Takes x and y; returns the intercept and the slope.
     """
     labels = ("Shift added to every x", "Correct digits in the slope")
-    figure, (ax,) = _panels("Correct digits against the shift", labels)
+    figure, (ax,) = labelled_panels("Correct digits against the shift", labels)
     shifts = np.logspace(0, 9, 19)
     # Adding a shift rounds x, so the truth is the slope of the rounded values.
     truth = np.array([lrlib.fit((x + shift) - shift, y).theta[1] for shift in shifts])
@@ -231,7 +235,7 @@ def digits_kept(
         ax.semilogx(shifts, -np.log10(error), look, color=color, markersize=4, label=name)
     ax.set(ylim=(-0.7, 16), yticks=range(0, 16, 3), xticks=shifts[::2])
     ax.minorticks_off()
-    ax.legend(loc="lower left", **_LEGEND)
+    ax.legend(loc="lower left", **LEGEND)
     return figure
 
 
@@ -256,13 +260,13 @@ def plane(X: Array, y: Array, labels: Labels) -> Figure:
     ax.locator_params(nbins=5, steps=[1, 5, 10])
     ax.grid(False)
     ax.view_init(elev=16, azim=-112)
-    ax.legend(loc="upper left", **_LEGEND)
+    ax.legend(loc="upper left", **LEGEND)
     return figure
 
 
 def mean_against_line(x: Array, y: Array, labels: Labels) -> Figure:
     """Draw the misses of the mean of y beside those of the least-squares line."""
-    figure, axes = _panels("Misses of the mean and of the line", labels, 2, _WIDE)
+    figure, axes = labelled_panels("Misses of the mean and of the line", labels, 2, WIDE)
     guesses = [
         ("the mean", (y.mean(), 0.0), VERMILION),
         ("the line", lrlib.fit(x, y).theta.tolist(), BLUE),
@@ -270,16 +274,17 @@ def mean_against_line(x: Array, y: Array, labels: Labels) -> Figure:
     for ax, (name, line, color) in zip(axes, guesses, strict=True):
         misses = y - (line[0] + line[1] * x)
         ax.vlines(x, y, y - misses, color=color, linewidth=1, alpha=0.5)
-        _points(ax, x, y, size=14)
-        _line(ax, x, line, color=color)
+        draw_points(ax, x, y, size=14)
+        draw_line(ax, x, line, color=color)
         ax.set_title(f"From {name}: squares add to {misses @ misses:,.0f}", fontsize=11)
     axes[1].sharey(axes[0])
     return figure
 
 
-def _panels(
+def labelled_panels(
     description: str, labels: Labels, columns: int = 1, size: tuple[float, float] = (6.4, 3.8)
 ) -> tuple[Figure, list[Axes]]:
+    """Return a figure with one row of panels; `description` is its text for a screen reader."""
     figure, axes = new_figure(columns, size=size)
     figure.set_label(description)
     for ax in axes:
@@ -287,11 +292,13 @@ def _panels(
     return figure, axes
 
 
-def _points(ax: Axes, x: Array, y: Array, size: float = 22) -> None:
+def draw_points(ax: Axes, x: Array, y: Array, size: float = 22) -> None:
+    """Draw data points, in front of any lines."""
     ax.scatter(x, y, s=size, color=INK, alpha=0.8, linewidths=0, zorder=3)
 
 
-def _line(ax: Axes, x: Array, line: Sequence[float], **look: Any) -> None:
+def draw_line(ax: Axes, x: Array, line: Sequence[float], **look: Any) -> None:
+    """Draw the `line` (intercept, slope) across the range of `x`."""
     ends = np.array([x.min(), x.max()])
     ax.plot(ends, line[0] + line[1] * ends, linewidth=2, **look)
 
