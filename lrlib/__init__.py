@@ -5,6 +5,7 @@ from lrlib.data import noisy_line, noisy_plane
 from lrlib.descent import Descent, descend
 from lrlib.regression import Fit, fit
 from lrlib.summary import Moments, moments
+from lrlib.violations import flawed_line
 
 __all__ = [
     "Descent",
@@ -13,6 +14,7 @@ __all__ = [
     "check",
     "descend",
     "fit",
+    "flawed_line",
     "moments",
     "noisy_line",
     "noisy_plane",

@@ -1,0 +1,800 @@
+"""Hidden checks and known mistakes for 02_assumptions.
+
+A check's name is shown to students, so it states one fact. Each check is an equal share of its
+exercise's points. List an exercise's commonest mistakes first.
+"""
+
+from statistics import NormalDist
+
+import numpy as np
+
+import lrlib
+from lrcourse.authoring.exercise import Exercise, checks, question
+from lrlib.checking import measures
+from lrlib.violations import VERDICTS, clear_case
+from ready_made import READY_MADE
+
+# Data. Nothing is centred, symmetric or sorted, as each of those hides a mistake.
+
+
+def misses(rng, n):
+    """Return unsorted values of both signs and of distinct sizes, whose mean is well above 0."""
+    whole = n <= 5
+    sizes = np.sort(rng.choice(9 if whole else 900, n, replace=False) + 1) / (1 if whole else 100)
+    sizes[1 : n - 2 : 2] *= -1
+    e = rng.permutation(sizes)
+    e[[0, -1]] = max(e[0], e[-1]), min(e[0], e[-1])
+    return e
+
+
+def lopsided_x(rng, n):
+    """Return distinct values whose gaps grow, which puts their mean above their median."""
+    return rng.permutation(np.cumsum(np.arange(1.0, n + 1)) + rng.integers(2, 9))
+
+
+def points(rng, n):
+    return lopsided_x(rng, n), misses(rng, n)
+
+
+def uniform(rng, low, high):
+    return round(rng.uniform(low, high), 2)
+
+
+def line_without_noise(rng, n):
+    """Return a sigma too small to show. Zero would do, but SciPy's ppf refuses it."""
+    seed = int(rng.integers(1000))
+    return misses(rng, n), uniform(rng, 4, 9), uniform(rng, 1.3, 2.9), 1e-20, seed
+
+
+def mean_square(values):
+    stats = lrlib.moments(values)
+    return stats.variance[0] + stats.mean[0] ** 2
+
+
+def ratio_of_halves(x, e):
+    return mean_square(e[x > np.median(x)]) / mean_square(e[x < np.median(x)])
+
+
+def quantile_pairs(e):
+    from scipy.special import ndtri
+
+    return ndtri(np.linspace(0, 1, 2 * len(e) + 1)[1::2]), np.sort(e)
+
+
+def log_density(e, sigma):
+    return np.log([NormalDist(0, sigma).pdf(value) for value in e]).sum()
+
+
+def only_measured(*_):
+    raise TypeError("this exercise has no one right result: use expect_measure")
+
+
+simulate = Exercise(
+    "simulate",
+    lambda x, theta0, theta1, *_: theta0 + theta1 * x,
+    line_without_noise,
+    READY_MADE,
+    adapter="lrlib.checking.adapters.generator",
+)
+residual_sd = Exercise(
+    "residual_sd",
+    lambda e, n_params: np.sqrt(mean_square(e) / (1 - n_params / len(e))),
+    lambda rng, n: (misses(rng, n), 2),
+    READY_MADE,
+)
+spread_ratio = Exercise("spread_ratio", ratio_of_halves, points, READY_MADE)
+durbin_watson = Exercise(
+    "durbin_watson",
+    lambda e: mean_square(np.diff(e)) / mean_square(e) * (1 - 1 / len(e)),
+    lambda rng, n: (misses(rng, n),),
+    READY_MADE,
+)
+qq_points = Exercise("qq_points", quantile_pairs, lambda rng, n: (misses(rng, n),), READY_MADE)
+log_likelihood = Exercise(
+    "log_likelihood", log_density, lambda rng, n: (misses(rng, n), uniform(rng, 3, 6)), READY_MADE
+)
+plot_residuals = Exercise(
+    "plot_residuals", only_measured, points, READY_MADE, adapter="lrlib.checking.adapters.axes"
+)
+diagnose = Exercise("diagnose", only_measured, only_measured, READY_MADE)
+
+QUESTIONS = [
+    question(
+        "which_is_not_linear",
+        right="d",
+        a=("takes_a_square_for_nonlinear", "Its graph bends, but x² is just one more column."),
+        b=("takes_a_log_for_nonlinear", "You can work out log x before fitting, as a column."),
+        c=("takes_a_product_for_nonlinear", "A product of two inputs is data, like any column."),
+    ),
+    question(
+        "forgotten_hook",
+        right="b",
+        a=(
+            "shift_tilts_the_line",
+            "Every reading grows by the same amount. Does that tilt a line?",
+        ),
+        c=("shift_stays_in_residuals", "Residuals are measured from the fitted line, which moves."),
+        d=("shift_averages_out", "More readings cancel random errors, not one that all share."),
+    ),
+    question(
+        "flat_histogram",
+        right="a",
+        b=("wants_normal_y", "The lengths mix a line with errors. Which part should be normal?"),
+        c=("wants_normal_x", "None of the five assumptions is about how the loads are spread."),
+        d=("expects_data_to_turn_normal", "Averages become bell-shaped; the readings do not."),
+    ),
+]
+
+FORMULAS = [residual_sd, spread_ratio, durbin_watson, qq_points, log_likelihood]
+
+
+# Checks of formulas.
+
+
+@checks(*FORMULAS, visible=True)
+def test_it_is_right_on_small_samples(student):
+    student.expect(*student.draw(4))
+    student.expect(*student.draw(8))
+
+
+@checks(*FORMULAS)
+def test_it_is_right_on_a_larger_sample(student):
+    student.expect(*student.draw(student.rng.choice([22, 26, 34, 38])))
+
+
+@checks(residual_sd, durbin_watson)
+def test_it_is_right_for_residuals_that_add_up_to_zero(student):
+    e, *rest = student.draw(7)
+    student.expect(e - e.mean(), *rest)
+
+
+@checks(residual_sd, visible=True)
+def test_it_is_right_for_other_numbers_of_parameters(student):
+    student.expect(misses(student.rng, 9), 4)
+    student.expect(misses(student.rng, 7), 1)
+
+
+@checks(residual_sd, durbin_watson)
+def test_it_grows_and_shrinks_with_the_right_answer(student):
+    student.expect_in_proportion(student.draw(7), student.draw(7))
+
+
+@checks(spread_ratio)
+def test_it_is_right_when_the_rows_are_in_order_of_x(student):
+    x, e = student.draw(10)
+    student.expect(np.sort(x), e)
+
+
+@checks(spread_ratio, qq_points, visible=True)
+def test_it_is_right_for_an_odd_number_of_rows(student):
+    student.expect(*student.draw(7))
+    student.expect(*student.draw(15))
+
+
+@checks(qq_points)
+def test_the_normal_quantiles_are_right(student):
+    student.expect(*student.draw(6), part=0)
+
+
+@checks(qq_points)
+def test_the_residuals_come_back_sorted(student):
+    student.expect(*student.draw(9), part=1)
+
+
+@checks(log_likelihood)
+def test_it_is_right_for_a_sigma_of_one(student):
+    student.expect(np.round(misses(student.rng, 7) / 4, 2), 1.0)
+
+
+@checks(log_likelihood, visible=True)
+def test_it_stays_finite_for_hundreds_of_residuals(student):
+    # The densities multiply to less than exp(-1000), and floats end at exp(-745).
+    e, sigma = student.draw(400)
+    student.expect(np.round(3 * e, 1), round(3 * sigma, 1))
+
+
+@checks(*FORMULAS, visible=True)
+def test_it_is_right_and_leaves_its_arguments_alone(student):
+    student.expect(*student.draw(6), keeps_arguments=True)
+
+
+@checks(*QUESTIONS)
+def test_it_is_the_right_choice(student):
+    student.expect()
+
+
+# Checks of simulate.
+
+INDEPENDENT = "each error is independent of the one before"
+CENTRED = "the errors have a mean of zero"
+BELL = "the errors follow a bell curve"
+SPREAD = "the errors have a standard deviation of sigma"
+SEEDED = "the noise comes from the generator that it is given"
+
+
+@checks(simulate, visible=True)
+def test_a_tiny_sigma_gives_the_line_itself(student):
+    student.expect(*student.draw(4))
+    student.expect(*student.draw(6), keeps_arguments=True)
+
+
+@checks(simulate, visible=True)
+def test_the_noise_is_gaussian(student):
+    # With 2,000 errors, a right answer leaves each range with a chance below 5e-8, so 2e-7 in all.
+    # - The correlation and the mean have a standard error of 1 / √n = 0.0224: 0.125 is 5.6 of them.
+    # - The spread has one of 1 / √(2n) = 0.0158: 0.09 is 5.7 of them.
+    # - With mean and spread fitted, the distance passes d with a chance of about
+    #   8 exp(-5.5 n d²), which is 3e-8 at 0.042. Uniform noise is 0.057 away.
+    x, theta0, theta1, _, seed = student.draw(4)
+    sigma = uniform(student.rng, 2, 3.5)
+    batch = student.call([([1, 9, 2000], theta0, theta1, sigma, seed)])
+    for title, measure, between, expected in [
+        (INDEPENDENT, measures.noise_memory, (-0.125, 0.125), "a correlation near 0"),
+        (CENTRED, measures.noise_mean, (-0.125, 0.125), "errors with a mean near 0"),
+        (BELL, measures.noise_shape, (0, 0.042), "a bell curve, with about 68% and 50%"),
+        (SPREAD, measures.noise_spread, (0.91, 1.09), f"a standard deviation near {sigma}"),
+    ]:
+        student.expect_measure(batch, measure, between=between, expected=expected, title=title)
+    student.expect_measure(
+        student.call([(x, theta0, theta1, sigma, each) for each in (seed, seed, seed + 1)]),
+        measures.seed_fault,
+        between=measures.NO_FAULT,
+        expected="the same values from the same seed, and others from another",
+        title=SEEDED,
+    )
+
+
+# Checks of plot_residuals.
+
+MARKERS = "it draws markers on the Axes that it is given"
+PLACES = "there is a marker at each x and e"
+ZERO_LINE = "a horizontal line marks zero"
+LABELS = "both axes have a label"
+UNTOUCHED = "it plots x and e without changing them"
+
+
+@checks(plot_residuals, visible=True)
+def test_the_plot_is_complete(student):
+    x, e = student.draw(9)
+    batch = student.call([student.draw(5), (x - 70, e)])
+    for title, measure, expected in [
+        (MARKERS, measures.marker_fault, "a marker on ax for each row"),
+        (PLACES, measures.position_fault, "a marker at each (x, e), with x across and e up"),
+        (ZERO_LINE, measures.zero_line_fault, "a horizontal line at 0, across the points"),
+        (LABELS, measures.label_fault, "a label on each axis of ax"),
+        (UNTOUCHED, measures.argument_fault, "a plot, with x and e as they were"),
+    ]:
+        student.expect_measure(
+            batch, measure, between=measures.NO_FAULT, expected=expected, title=title
+        )
+
+
+# Checks of diagnose.
+
+RECOGNISES = {
+    "ok": "it passes sound data",
+    "curved": "it recognises a curve",
+    "unequal spread": "it recognises unequal spread",
+    "dependent": "it recognises dependent errors",
+    "not normal": "it recognises errors that are not normal",
+}
+
+
+@checks(diagnose, visible=True)
+def test_it_recognises_each_kind_of_data(student):
+    # Of the first 12 sets of a kind, 11 hits or more settle it, and so do 4 or fewer. Otherwise it
+    # is judged on 60. A rule that is right 95% of the time stops at 4 with a chance of 2e-8, and
+    # gets under 45 of 60 with one of 3e-8: under 3e-7 for the five kinds. A blind guess passes a
+    # kind with a chance of 2e-7.
+    def ask(kinds, each):
+        truths = student.rng.permutation(kinds * each).tolist()
+        return truths, student.call([clear_case(kind, seed=student.rng) for kind in truths])
+
+    truths, batch = ask([*VERDICTS], 12)
+    rates = {kind: measures.hit_rate(batch.results, (), truths, kind)[0] for kind in VERDICTS}
+    if unclear := [kind for kind in VERDICTS if 4 < round(12 * rates[kind]) < 11]:
+        more_truths, more = ask(unclear, 48)
+        truths, batch = truths + more_truths, batch + more
+    for kind, title in RECOGNISES.items():
+        expected = f"{kind!r} for at least 75% of them"
+        student.expect_measure(
+            batch,
+            measures.hit_rate,
+            truths,
+            kind,
+            between=(0.75, 1),
+            expected=expected,
+            title=title,
+        )
+
+
+# Known mistakes. Each uses only `np` and `NormalDist`, as the simulated class hands it in as it is.
+
+
+@simulate.mistake()
+def one_error_for_all_points(x, theta0, theta1, sigma, rng):
+    """Your points lie exactly on a line. Each one needs an error of its own."""
+    return theta0 + theta1 * x + rng.normal(0, sigma)
+
+
+@simulate.mistake(only_fails=SEEDED)
+def ignores_the_generator(x, theta0, theta1, sigma, rng):
+    """Your noise does not all come from the generator you were given, so no run can be repeated."""
+    return theta0 + theta1 * x + np.random.normal(0, sigma, len(x))  # noqa: NPY002
+
+
+@simulate.mistake()
+def seeds_its_own_generator(x, theta0, theta1, sigma, rng):
+    """Every call gives the same noise. Choosing the seed is the caller's job, not yours."""
+    return theta0 + theta1 * x + np.random.default_rng(42).normal(0, sigma, len(x))
+
+
+@simulate.mistake()
+def spread_is_always_one(x, theta0, theta1, sigma, rng):
+    """Your noise has a standard deviation of 1, whatever sigma is. What sets a bell's width?"""
+    return theta0 + theta1 * x + rng.normal(size=len(x))
+
+
+@simulate.mistake(only_fails=SPREAD)
+def wrong_spread(x, theta0, theta1, sigma, rng):
+    """Your errors' spread is not sigma. It is a standard deviation, not a variance or a limit."""
+    return theta0 + theta1 * x + rng.normal(0, sigma**2, len(x))
+
+
+@simulate.mistake(only_fails=BELL)
+def noise_is_not_gaussian(x, theta0, theta1, sigma, rng):
+    """A histogram of your errors is not a bell. Which distribution are you drawing from?"""
+    return theta0 + theta1 * x + rng.uniform(-sigma, sigma, len(x))
+
+
+@simulate.mistake(only_fails=CENTRED)
+def errors_are_off_centre(x, theta0, theta1, sigma, rng):
+    """Your errors do not average zero. A point should be as likely below the line as above."""
+    return theta0 + theta1 * x + sigma * rng.random(len(x))
+
+
+@simulate.mistake()
+def adds_no_noise(x, theta0, theta1, sigma, rng):
+    """This is the line itself. Where does the error term enter your result?"""
+    return theta0 + theta1 * x
+
+
+@simulate.mistake()
+def swaps_slope_and_intercept(x, theta0, theta1, sigma, rng):
+    """The two parameters have changed places. Which of them multiplies x?"""
+    return theta1 + theta0 * x + rng.normal(0, sigma, len(x))
+
+
+@simulate.mistake(only_fails=INDEPENDENT)
+def errors_carry_over(x, theta0, theta1, sigma, rng):
+    """One of your errors helps to predict the next. Each should be a fresh draw, left in place."""
+    return theta0 + theta1 * x + np.cumsum(rng.normal(0, sigma, len(x)))
+
+
+@residual_sd.mistake()
+def divides_by_n(e, n_params):
+    """You divide by n, but fitting used up some degrees of freedom."""
+    return np.sqrt(np.mean(e**2))
+
+
+@residual_sd.mistake()
+def omits_the_root(e, n_params):
+    """Check the units: if the residuals are in millimetres, what is your result in?"""
+    return np.sum(e**2) / (len(e) - n_params)
+
+
+@residual_sd.mistake()
+def always_subtracts_two(e, n_params):
+    """This is right for a line. How many degrees of freedom do other models use up?"""
+    return np.sqrt(np.sum(e**2) / (len(e) - 2))
+
+
+@residual_sd.mistake()
+def centres_the_residuals(e, n_params):
+    """You measure the spread about the residuals' mean. The formula measures it about zero."""
+    return np.std(e, ddof=n_params)
+
+
+@residual_sd.mistake()
+def counts_the_intercept_again(e, n_params):
+    """Your divisor is one too small. The intercept is already counted among the parameters."""
+    return np.sqrt(np.sum(e**2) / (len(e) - n_params - 1))
+
+
+@residual_sd.mistake()
+def divides_by_n_minus_1(e, n_params):
+    """Dividing by n − 1 allows for one fitted parameter. How many were fitted?"""
+    return np.sqrt(np.sum(e**2) / (len(e) - 1))
+
+
+@residual_sd.mistake()
+def divisor_lacks_brackets(e, n_params):
+    """Python divides before it subtracts. Is the sum divided by the whole of the divisor?"""
+    return np.sqrt(np.sum(e**2) / len(e) - n_params)
+
+
+@residual_sd.mistake()
+def root_covers_the_top_only(e, n_params):
+    """Your divisor is outside the square root. How much of the fraction belongs under it?"""
+    return np.sqrt(np.sum(e**2)) / (len(e) - n_params)
+
+
+@residual_sd.mistake()
+def squares_after_adding(e, n_params):
+    """Residuals of opposite signs cancel in your sum. Which comes first, squaring or adding?"""
+    return np.sqrt(np.sum(e) ** 2 / (len(e) - n_params))
+
+
+@spread_ratio.mistake()
+def splits_by_row_position(x, e):
+    """You compare the last rows with the first, but the rows need not arrive in order of x."""
+    half = len(e) // 2
+    return np.mean(e[-half:] ** 2) / np.mean(e[:half] ** 2)
+
+
+@spread_ratio.mistake()
+def ratio_is_upside_down(x, e):
+    """Should a spread that grows with x give more than 1, or less?"""
+    return np.mean(e[x < np.median(x)] ** 2) / np.mean(e[x > np.median(x)] ** 2)
+
+
+@spread_ratio.mistake()
+def middle_row_joins_the_upper_half(x, e):
+    """For an odd n, your upper half has one row too many. Both halves should be the same size."""
+    return np.mean(e[x >= np.median(x)] ** 2) / np.mean(e[x < np.median(x)] ** 2)
+
+
+@spread_ratio.mistake()
+def middle_row_joins_the_lower_half(x, e):
+    """For an odd n, your lower half has one row too many. Both halves should be the same size."""
+    return np.mean(e[x > np.median(x)] ** 2) / np.mean(e[x <= np.median(x)] ** 2)
+
+
+@spread_ratio.mistake()
+def centres_each_half(x, e):
+    """A variance measures spread about each half's own mean. Here it is measured about zero."""
+    return np.var(e[x > np.median(x)]) / np.var(e[x < np.median(x)])
+
+
+@spread_ratio.mistake()
+def sorts_by_the_residuals(x, e):
+    """You compare the highest residuals with the lowest. What should decide a row's half?"""
+    half = len(e) // 2
+    return np.mean(np.sort(e)[-half:] ** 2) / np.mean(np.sort(e)[:half] ** 2)
+
+
+@spread_ratio.mistake()
+def splits_at_the_mean(x, e):
+    """The mean of x need not cut the rows in half. Count the rows on each side."""
+    return np.mean(e[x > x.mean()] ** 2) / np.mean(e[x < x.mean()] ** 2)
+
+
+@spread_ratio.mistake()
+def takes_a_root(x, e):
+    """This compares two standard deviations. The exercise compares mean squares."""
+    return np.sqrt(np.mean(e[x > np.median(x)] ** 2) / np.mean(e[x < np.median(x)] ** 2))
+
+
+@spread_ratio.mistake()
+def squares_after_averaging(x, e):
+    """Residuals of opposite signs cancel in your means. Square each before you average."""
+    return np.mean(e[x > np.median(x)]) ** 2 / np.mean(e[x < np.median(x)]) ** 2
+
+
+@durbin_watson.mistake()
+def wraps_round(e):
+    """You count a step between the last residual and the first. Which comes before the first?"""
+    return np.sum((e - np.roll(e, 1)) ** 2) / np.sum(e**2)
+
+
+@durbin_watson.mistake()
+def denominator_skips_the_first(e):
+    """The top has n − 1 terms, but the bottom has n. Yours leaves out the first residual."""
+    return np.sum(np.diff(e) ** 2) / np.sum(e[1:] ** 2)
+
+
+@durbin_watson.mistake()
+def denominator_skips_the_last(e):
+    """The top has n − 1 terms, but the bottom has n. Yours leaves out the last residual."""
+    return np.sum(np.diff(e) ** 2) / np.sum(e[:-1] ** 2)
+
+
+@durbin_watson.mistake()
+def divides_means(e):
+    """The top and the bottom have different numbers of terms, so means do not stand in for sums."""
+    return np.mean(np.diff(e) ** 2) / np.mean(e**2)
+
+
+@durbin_watson.mistake()
+def squares_after_adding(e):
+    """Steps up and steps down cancel in your numerator. Which comes first, squaring or adding?"""
+    return np.sum(np.diff(e)) ** 2 / np.sum(e**2)
+
+
+@durbin_watson.mistake()
+def stops_one_step_short(e):
+    """The step to the last residual is missing. How many steps join n residuals?"""
+    return np.sum(np.diff(e[:-1]) ** 2) / np.sum(e**2)
+
+
+@durbin_watson.mistake()
+def starts_from_zero(e):
+    """You count a step from zero to the first residual. How many steps join n residuals?"""
+    return np.sum(np.diff(e, prepend=0) ** 2) / np.sum(e**2)
+
+
+@durbin_watson.mistake()
+def sorts_the_residuals(e):
+    """Sorting makes any residuals look dependent. Their order is the evidence, so keep it."""
+    return np.sum(np.diff(np.sort(e)) ** 2) / np.sum(e**2)
+
+
+@durbin_watson.mistake()
+def centres_the_residuals(e):
+    """Your denominator is measured about the residuals' mean. The formula measures about zero."""
+    return np.sum(np.diff(e) ** 2) / (len(e) * np.var(e))
+
+
+@qq_points.mistake()
+def leaves_e_unsorted(e):
+    """The quantiles are right. Which residual belongs with the smallest of them?"""
+    return [NormalDist().inv_cdf((i + 0.5) / len(e)) for i in range(len(e))], e
+
+
+@qq_points.mistake()
+def divides_by_n_plus_1(e):
+    """Some books use i / (n + 1), but this exercise defines other probabilities."""
+    return [NormalDist().inv_cdf((i + 1) / (len(e) + 1)) for i in range(len(e))], np.sort(e)
+
+
+@qq_points.mistake()
+def counts_from_zero(e):
+    """Your first probability is below zero. In the formula, where does i start?"""
+    shares = (np.arange(len(e)) - 0.5) / len(e)
+    return [NormalDist().inv_cdf(p) if p > 0 else np.nan for p in shares], np.sort(e)
+
+
+@qq_points.mistake()
+def returns_the_probabilities(e):
+    """These are the probabilities. Which value of a standard normal has each share below it?"""
+    return (np.arange(len(e)) + 0.5) / len(e), np.sort(e)
+
+
+@qq_points.mistake()
+def uses_the_cdf(e):
+    """The cdf goes from a value to a probability. You need to go the other way."""
+    return [NormalDist().cdf((i + 0.5) / len(e)) for i in range(len(e))], np.sort(e)
+
+
+@qq_points.mistake()
+def swaps_the_arrays(e):
+    """Both arrays are right, in the wrong order. Which goes on the horizontal axis?"""
+    return np.sort(e), [NormalDist().inv_cdf((i + 0.5) / len(e)) for i in range(len(e))]
+
+
+@qq_points.mistake()
+def keeps_what_sort_returns(e):
+    """Your second result is None. The sort method works in place, and returns nothing."""
+    return [NormalDist().inv_cdf((i + 0.5) / len(e)) for i in range(len(e))], e.copy().sort()
+
+
+@qq_points.mistake()
+def standardises_the_residuals(e):
+    """The residuals should come back in their own units. Only their order changes."""
+    quantiles = [NormalDist().inv_cdf((i + 0.5) / len(e)) for i in range(len(e))]
+    return quantiles, np.sort(e - e.mean()) / e.std()
+
+
+@qq_points.mistake()
+def leaves_out_the_half(e):
+    """Your last probability is 1, whose quantile is infinite. Aim at the middle of each slice."""
+    quantiles = [NormalDist().inv_cdf(i / len(e)) for i in range(1, len(e))]
+    return [*quantiles, np.inf], np.sort(e)
+
+
+@log_likelihood.mistake()
+def drops_the_two_pi(e, sigma):
+    """You are off by an amount that depends only on n. Which constant is in the density?"""
+    return -len(e) * np.log(sigma) - np.sum(e**2) / (2 * sigma**2)
+
+
+@log_likelihood.mistake()
+def counts_the_constant_once(e, sigma):
+    """The factor in front of the density is counted once. How many densities are multiplied?"""
+    return -np.log(sigma * np.sqrt(2 * np.pi)) - np.sum(e**2) / (2 * sigma**2)
+
+
+@log_likelihood.mistake()
+def divisor_lacks_brackets(e, sigma):
+    """You divide by 2 and then multiply by σ². Look at your brackets."""
+    return -len(e) * np.log(sigma * np.sqrt(2 * np.pi)) - np.sum(e**2) / 2 * sigma**2
+
+
+@log_likelihood.mistake()
+def takes_sigma_for_the_variance(e, sigma):
+    """You treat sigma as the variance. It is the standard deviation."""
+    return -len(e) / 2 * np.log(2 * np.pi * sigma) - np.sum(e**2) / (2 * sigma)
+
+
+@log_likelihood.mistake()
+def reverses_the_sign(e, sigma):
+    """This is the negative log-likelihood. Larger residuals should give a lower score."""
+    return len(e) * np.log(sigma * np.sqrt(2 * np.pi)) + np.sum(e**2) / (2 * sigma**2)
+
+
+@log_likelihood.mistake(only_fails=test_it_stays_finite_for_hundreds_of_residuals)
+def multiplies_before_the_log(e, sigma):
+    """A product of hundreds of densities is too small for a float. Take logarithms sooner."""
+    return np.log(np.prod(np.exp(-(e**2) / (2 * sigma**2)) / (sigma * np.sqrt(2 * np.pi))))
+
+
+@log_likelihood.mistake()
+def omits_the_half(e, sigma):
+    """The squares count twice as much as they should. Look at the exponent in the density."""
+    return -len(e) * np.log(sigma * np.sqrt(2 * np.pi)) - np.sum(e**2) / sigma**2
+
+
+@log_likelihood.mistake()
+def drops_the_log_of_sigma(e, sigma):
+    """This is right only when σ is 1. A wider bell is also a lower one."""
+    return -len(e) / 2 * np.log(2 * np.pi) - np.sum(e**2) / (2 * sigma**2)
+
+
+@log_likelihood.mistake()
+def averages_the_terms(e, sigma):
+    """This is the mean log-density. What does the logarithm of a product turn into?"""
+    return -np.log(sigma * np.sqrt(2 * np.pi)) - np.mean(e**2) / (2 * sigma**2)
+
+
+@log_likelihood.mistake()
+def leaves_sigma_unsquared(e, sigma):
+    """Your squared residuals are divided by σ. What would make their units cancel?"""
+    return -len(e) * np.log(sigma * np.sqrt(2 * np.pi)) - np.sum(e**2) / (2 * sigma)
+
+
+@plot_residuals.mistake(only_fails=ZERO_LINE)
+def lacks_the_zero_line(x, e, ax):
+    """A reader needs a reference level on ax. Where would a point lie if the fit were exact?"""
+    ax.scatter(x, e)
+    ax.set(xlabel="x", ylabel="Residual")
+
+
+@plot_residuals.mistake(only_fails=LABELS)
+def lacks_a_label(x, e, ax):
+    """A reader needs a name on each axis of ax. A title or a legend does not give one."""
+    ax.scatter(x, e)
+    ax.axhline(0)
+    ax.set_xlabel("x")
+
+
+@plot_residuals.mistake()
+def draws_with_pyplot(x, e, ax):
+    """Pyplot's functions draw on whichever Axes is current, and that need not be yours."""
+    import matplotlib.pyplot as plt
+
+    plt.scatter(x, e)
+    plt.axhline(0)
+    plt.xlabel("x")
+    plt.ylabel("Residual")
+
+
+@plot_residuals.mistake()
+def joins_the_points(x, e, ax):
+    """A line through the rows hides the pattern in a scribble. Show each row as a marker."""
+    ax.plot(x, e)
+    ax.axhline(0)
+    ax.set(xlabel="x", ylabel="Residual")
+
+
+@plot_residuals.mistake()
+def makes_its_own_axes(x, e, ax):
+    """You draw on a new Axes, so the one that the caller gave you stays empty."""
+    import matplotlib.pyplot as plt
+
+    _, ax = plt.subplots()
+    ax.scatter(x, e)
+    ax.axhline(0)
+    ax.set(xlabel="x", ylabel="Residual")
+
+
+@plot_residuals.mistake()
+def swaps_the_axes(x, e, ax):
+    """Your plot is on its side. Residuals are vertical misses, so which axis is theirs?"""
+    ax.scatter(e, x)
+    ax.axhline(0)
+    ax.set(xlabel="x", ylabel="Residual")
+
+
+@plot_residuals.mistake(only_fails=PLACES)
+def plots_other_values(x, e, ax):
+    """Some markers are in the wrong place. Each row's own x goes across, and its own e goes up."""
+    ax.scatter(np.arange(len(e)), e)
+    ax.plot([x.min(), x.max()], [0, 0])
+    ax.set(xlabel="x", ylabel="Residual")
+
+
+@plot_residuals.mistake()
+def zero_line_is_vertical(x, e, ax):
+    """Your line marks where x is zero. Which quantity is zero when the fit is exact?"""
+    ax.scatter(x, e)
+    ax.axvline(0)
+    ax.set(xlabel="x", ylabel="Residual")
+
+
+@plot_residuals.mistake()
+def zero_line_misses_the_points(x, e, ax):
+    """Your line is at the right height. Do its ends suit any x, and are they in the right units?"""
+    ax.scatter(x, e)
+    ax.plot([0, 10], [0, 0])
+    ax.set(xlabel="x", ylabel="Residual")
+
+
+@plot_residuals.mistake(only_fails=UNTOUCHED)
+def changes_the_data(x, e, ax):
+    """Drawing should leave the caller's arrays as they were. Do you sort or scale in place?"""
+    order = np.argsort(x)
+    x[:], e[:] = x[order], e[order]
+    ax.scatter(x, e)
+    ax.axhline(0)
+    ax.set(xlabel="x", ylabel="Residual")
+
+
+@diagnose.mistake(only_fails=RECOGNISES["curved"])
+def misses_curves(x, e):
+    """A curve also makes neighbours alike. What tells it from dependence, and is that tested first,
+    for a bend in either direction?"""
+    z = e / e.std()
+    if np.mean(np.diff(z) ** 2) < 1.3:
+        return "dependent"
+    if not 0.4 < np.mean(z[: len(z) // 2] ** 2) < 1.6:
+        return "unequal spread"
+    return "not normal" if abs(np.mean(z**3)) > 0.8 else "ok"
+
+
+@diagnose.mistake(only_fails=RECOGNISES["unequal spread"])
+def misses_unequal_spread(x, e):
+    """A fan can open to either side, and it bends the Q-Q plot too. Do you catch both directions,
+    before you ask about normality?"""
+    z = e / e.std()
+    if abs(np.array_split(z, 3)[1].mean()) > 0.62:
+        return "curved"
+    if np.mean(np.diff(z) ** 2) < 1.3:
+        return "dependent"
+    return "not normal" if abs(np.mean(z**3)) > 0.8 else "ok"
+
+
+@diagnose.mistake(only_fails=RECOGNISES["ok"])
+def raises_false_alarms(x, e):
+    """Sound data are never perfect. Does each threshold leave room for chance, in any units?"""
+    z = e / e.std()
+    if abs(np.array_split(z, 3)[1].mean()) > 0.62:
+        return "curved"
+    if np.mean(np.diff(z) ** 2) < 1.3:
+        return "dependent"
+    return "not normal" if 0.4 < np.mean(z[: len(z) // 2] ** 2) < 1.6 else "unequal spread"
+
+
+@diagnose.mistake(only_fails=RECOGNISES["not normal"])
+def misses_skewed_errors(x, e):
+    """The long tail can point up or down, in any units. Does your measure of shape allow for that,
+    and does an earlier test claim these sets?"""
+    z = e / e.std()
+    if abs(np.array_split(z, 3)[1].mean()) > 0.62:
+        return "curved"
+    if np.mean(np.diff(z) ** 2) < 1.3:
+        return "dependent"
+    return "ok" if 0.4 < np.mean(z[: len(z) // 2] ** 2) < 1.6 else "unequal spread"
+
+
+@diagnose.mistake(only_fails=RECOGNISES["dependent"])
+def misses_dependence(x, e):
+    """Which way does the Durbin-Watson statistic move when neighbours are alike? Wandering errors
+    can also look a little curved, so a test for curves must not be too eager."""
+    z = e / e.std()
+    if abs(np.array_split(z, 3)[1].mean()) > 0.62:
+        return "curved"
+    if np.mean(np.diff(z) ** 2) > 2.9:
+        return "dependent"
+    if not 0.4 < np.mean(z[: len(z) // 2] ** 2) < 1.6:
+        return "unequal spread"
+    return "not normal" if abs(np.mean(z**3)) > 0.8 else "ok"
