@@ -7,7 +7,7 @@ exercise's points. List an exercise's commonest mistakes first.
 import numpy as np
 
 import lrlib
-from lrcourse.authoring.exercise import Exercise, checks
+from lrcourse.authoring.exercise import Exercise, checks, question
 from ready_made import READY_MADE
 
 READY_MADE_SPREADS = [
@@ -99,6 +99,51 @@ r_squared = Exercise("r_squared", share_explained, fair_predictions, READY_MADE)
 
 SLOPED = [slope_from_sums, covariance, correlation, regression_coefficients, fit_line]
 ALL = [*SLOPED, intercept_from_slope, variance, fit_multiple, r_squared]
+
+QUESTIONS = [
+    question(
+        "from_r_to_points",
+        right="c",
+        a=("takes_r_for_the_slope", "A slope is in points per hour, and r has no units."),
+        b=(
+            "squares_r_or_moves_one_sd",
+            "The slope uses r itself, not its square. And how many standard deviations is 4 hours?",
+        ),
+        d=(
+            "leaves_out_r",
+            "That would hold if the points lay exactly on a line. Where does r enter the slope?",
+        ),
+    ),
+    question(
+        "possible_pair",
+        right="a",
+        b=(
+            "allows_opposite_signs",
+            "Each coefficient is the same covariance over a variance. Can their signs differ?",
+        ),
+        c=("allows_r_above_one", "Multiply the two coefficients. What would r have to be?"),
+        d=(
+            "allows_one_zero_coefficient",
+            "If one coefficient is 0, what is the covariance? And what is the other coefficient?",
+        ),
+    ),
+    question(
+        "risky_inputs",
+        right="d",
+        a=(
+            "blames_large_values",
+            "These are large, but they differ in their leading digits, so few digits cancel.",
+        ),
+        b=(
+            "blames_small_values",
+            "A float keeps about 16 significant digits, however many zeros come before them.",
+        ),
+        c=(
+            "blames_mixed_signs",
+            "A mean near 0 is what centring gives. Are the denominator's two terms nearly equal?",
+        ),
+    ),
+]
 
 
 # Checks. Each has a case with many digits, so that no rounded answer passes by luck.
@@ -201,6 +246,11 @@ def test_predictions_worse_than_the_mean_score_below_zero(student):
 @checks(*ALL, visible=True)
 def test_it_is_right_and_leaves_its_arguments_alone(student):
     student.expect(*student.draw(7), keeps_arguments=True)
+
+
+@checks(*QUESTIONS)
+def test_it_is_the_right_choice(student):
+    student.expect()
 
 
 # Known mistakes. Each uses only `np`, as the simulated class hands it in as it stands.

@@ -6,7 +6,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 from ipywidgets import Widget, widget_serialization
 
-from lrlib import explore
+from lrlib.figures import closed_form_sliders
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
@@ -26,7 +26,9 @@ def slope_of(line) -> float:
     return (y1 - y0) / (x1 - x0)
 
 
-@pytest.mark.parametrize("exploration", [explore.two_lines, explore.outlier])
+@pytest.mark.parametrize(
+    "exploration", [closed_form_sliders.two_lines, closed_form_sliders.outlier]
+)
 def test_every_slider_replaces_a_picture_that_stands_outside_the_widget(shell, exploration) -> None:
     with capture_output() as shown:
         exploration()
@@ -46,7 +48,7 @@ def test_every_slider_replaces_a_picture_that_stands_outside_the_widget(shell, e
 
 @pytest.mark.parametrize("r", [-1, -0.35, 0.8])
 def test_the_two_lines_are_the_regressions_of_the_points_drawn(r) -> None:
-    figure, move = explore._two_lines_scene()
+    figure, move = closed_form_sliders._two_lines_scene()
     move(r)
     points, y_on_x, x_on_y = figure.axes[0].lines
     x, y = points.get_data()
@@ -55,7 +57,7 @@ def test_the_two_lines_are_the_regressions_of_the_points_drawn(r) -> None:
 
 
 def test_an_outlier_tilts_the_line_from_afar_but_not_from_the_mean_of_x() -> None:
-    figure, move = explore._outlier_scene()
+    figure, move = closed_form_sliders._outlier_scene()
     _, without, with_it, _ = figure.axes[0].lines
     move(5, 20)
     assert slope_of(with_it) == pytest.approx(slope_of(without))

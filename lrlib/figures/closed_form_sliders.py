@@ -1,4 +1,4 @@
-"""Figures with sliders."""
+"""The explorations of notebook 4: the two regression lines, and one outlier."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import lrlib
-from lrlib.plots import cloud
+from lrlib.figures.closed_form import cloud
 from lrlib.sliders import Slider, interact
 from lrlib.style import BLUE, GREY, INK, VERMILION, new_figure
 
