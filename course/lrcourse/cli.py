@@ -4,6 +4,7 @@ import argparse
 import io
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -11,11 +12,15 @@ from lrcourse import __version__
 from lrcourse.errors import CourseError
 
 _OVERVIEW = """\
-A first assignment:
+Once a term:
   lrcourse init my-course && cd my-course
-  lrcourse release               then give students the folder release/<assignment>/
-  lrcourse grade                 once their notebooks are in submitted/<student>/<assignment>/
-  lrcourse export > grades.csv   and hand back feedback/<student>/<assignment>/
+  lrcourse roster gradebook.csv             your LMS's gradebook export, or a class list
+
+For each assignment:
+  lrcourse release 01_model                 then give students the folder release/01_model/
+  lrcourse collect 01_model download.zip    the LMS's zip of submissions, or a folder
+  lrcourse grade
+  lrcourse export --to canvas > import.csv  or with no --to, a plain CSV
 
 Or see it all at once with `lrcourse demo`. Each command has its own --help."""
 
@@ -24,6 +29,13 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"must be a whole number above 0, not {text!r}")
     return int(text)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    key, _, student = text.rpartition("=")
+    if not key or not student:
+        raise argparse.ArgumentTypeError(f"must be like 30488=ada, not {text!r}")
+    return key, student
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -71,6 +83,37 @@ def _parser() -> argparse.ArgumentParser:
         "Writes release/<assignment>/, with the notebook, lrlib and the practice checks, and no "
         "solutions. If it fails, the earlier release stays as it was.",
     )
+    roster = command(
+        "roster",
+        "read the class list",
+        "Run it again whenever the class or the LMS's columns change: nothing is lost.",
+        named=False,
+    )
+    roster.add_argument(
+        "file",
+        type=Path,
+        metavar="FILE",
+        help="a gradebook export from Canvas, Moodle, Blackboard or Brightspace, a Moodle grading "
+        "worksheet, or a CSV of usernames or e-mail addresses",
+    )
+    collect = command(
+        "collect",
+        "put a download of submissions in submitted/",
+        "The latest attempt counts, and earlier ones go to attempts/. Whatever is in doubt is "
+        "listed with the option that settles it, and your answer is remembered.",
+        named=False,
+    )
+    collect.add_argument("name", metavar="ASSIGNMENT")
+    collect.add_argument(
+        "path",
+        type=Path,
+        metavar="PATH",
+        help="an LMS's zip, unzipped or not, or a folder with a subfolder or file for each student",
+    )
+    settle = partial(collect.add_argument, action="append", default=[], metavar="KEY")
+    settle("--match", type=_pair, metavar="KEY=STUDENT", help="say whose a listed entry is")
+    settle("--take", help="collect a listed entry in spite of the doubt")
+    settle("--skip", help="leave a listed entry out")
     grade = command(
         "grade",
         "grade what is new or changed, and write feedback",
@@ -89,14 +132,32 @@ def _parser() -> argparse.ArgumentParser:
     export = command(
         "export",
         "print the grades as CSV",
-        "A score is empty, never 0, while work is missing, ungraded or waiting for review.",
+        "Due dates and the late policy in course.toml apply. A score is empty, never 0, while work "
+        "is ungraded, unmarked, unmatched or not yet due.",
     )
     export.add_argument(
         "--by",
         choices=["student", "exercise"],
         default="student",
         help="a row for each student (the default), or for each of their exercises, with its "
-        "status and the mistake made",
+        "status and the mistake made, before any late penalty",
+    )
+    export.add_argument(
+        "--to",
+        type=str.lower,
+        choices=["canvas", "moodle", "blackboard", "brightspace"],
+        help="print that system's import file, made from the export that `roster` read",
+    )
+    export.add_argument(
+        "--feedback",
+        type=Path,
+        metavar="ZIP",
+        help="with --to, also write one assignment's feedback as a zip to upload",
+    )
+    export.add_argument(
+        "--without-unmarked",
+        action="store_true",
+        help="do not wait for unmarked answers: leave them out of the score and of its maximum",
     )
     command(
         "report",

@@ -45,7 +45,7 @@ class Settings:
     limits: Limits = field(default_factory=Limits)
     timezone: ZoneInfo | None = None
     late: LatePolicy = field(default_factory=LatePolicy)
-    assignments: dict[str, Terms] = field(default_factory=dict)
+    assignments: dict[str, Terms] = field(default_factory=dict, hash=False)
 
     def of(self, assignment: str) -> Terms:
         return self.assignments.get(assignment, Terms())
@@ -64,13 +64,21 @@ _RANGES = {
 
 def read_settings(path: Path) -> Settings:
     try:
-        return _settings(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        settings = _settings(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except UnicodeDecodeError:
         raise CourseError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise CourseError(f"{path} is not valid TOML: {error}.") from None
     except ValueError as error:
         raise CourseError(f"{path}: {error}.") from None
+    names = sorted(folder.name for folder in path.parent.glob("source_notebooks/[!.]*/"))
+    for name in settings.assignments:
+        if names and name not in names:
+            raise CourseError(
+                f"{path} has a section for {name!r}, which is not an assignment. Mend or remove "
+                f"it. There is: {', '.join(names)}."
+            )
+    return settings
 
 
 def _settings(table: dict[str, Any]) -> Settings:

@@ -19,6 +19,7 @@ def run(folder: Path | None, students: int) -> None:
     course = create(folder)
     say(f"Making a course in {folder}, with a simulated class of {students}.")
     from lrcourse.authoring.release import release
+    from lrcourse.lms.standing import standings
     from lrcourse.reporting import export
 
     assignments = course.assignments()
@@ -29,7 +30,7 @@ def run(folder: Path | None, students: int) -> None:
         graded = grading.grade(assignment, confined=not why_no_confinement())
         print(summary(assignment, graded), end="\n\n")
     with (folder / "grades.csv").open("w", encoding="utf-8", newline="") as out:
-        export.write_by_student(export.read_lines(assignments), [a.name for a in assignments], out)
+        export.write_by_student({each: standings(each) for each in assignments}, out)
 
     def slips(student: str) -> int:
         return sum(row.status == "partial" for row in graded.results[student].rows)

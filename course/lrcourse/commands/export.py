@@ -4,17 +4,70 @@ import sys
 from pathlib import Path
 
 from lrcourse.commands import say
-from lrcourse.folder import Course
+from lrcourse.errors import CourseError
+from lrcourse.folder import Assignment, Course
+from lrcourse.lms.names import printable, some
+from lrcourse.lms.roster import Roster
+
+_WHERE = {
+    "canvas": "Import it in Canvas under Grades, Import.",
+    "moodle": "Import it in Moodle under Grades, Import, matching students by e-mail address.",
+    "worksheet": "Upload it in Moodle on the assignment's page, under Upload grading worksheet.",
+    "blackboard": "Import it in Blackboard under Grade Center, Work Offline, Upload.",
+    "brightspace": "Import it in Brightspace under Grades, Import. Students may see it at once.",
+}
 
 
-def run(names: list[str], by: str) -> None:
-    assignments = Course.find(Path()).released(names)
+def run(
+    names: list[str], by: str, to: str | None, feedback: Path | None, without_unmarked: bool
+) -> None:
+    course = Course.find(Path())
+    assignments, roster = course.released(names), Roster.load(course)
+    if by == "exercise" and (to or without_unmarked):
+        raise CourseError("--by exercise gives every mark as it is, so it takes no other option.")
+    if to and not names:
+        assignments = [each for each in assignments if each.students()]
+        if not assignments:
+            raise CourseError("No work has been collected yet. Run `lrcourse collect` first.")
+    if feedback:
+        _check_feedback(feedback, to, assignments)
+    from lrcourse.lms.feedback_zip import write_feedback
+    from lrcourse.lms.import_file import choose_sheet, import_file
+    from lrcourse.lms.remarks import remarks
+    from lrcourse.lms.standing import standings
     from lrcourse.reporting import export
 
-    lines = export.read_lines(assignments)
-    if by == "exercise":
-        export.write_by_exercise(lines, sys.stdout)
+    sheet = choose_sheet(roster, to, assignments) if to else None
+    found = {each: standings(each, without_unmarked=without_unmarked) for each in assignments}
+    messages = [line for each in assignments for line in remarks(each, found[each])]
+    for each in assignments:
+        if doubts := [doubt.entry for doubt in roster.unsettled(each.name)]:
+            messages.append(f"{each.name}: not collected, and not yet settled: {some(doubts, 3)}")
+    if sheet:
+        table, more = import_file(roster, sheet, found)
+        messages += [*more, f"The file has {len(table) - len(sheet.above) - 1} students' grades."]
+        messages[-1] += f" {_WHERE[sheet.kind]}"
+        if sheet.kind != "worksheet":
+            messages.append(
+                "Its other columns are as `lrcourse roster` last read them. If any grade has "
+                "changed in the LMS since, read a fresh export first, or it would be undone."
+            )
+        if to and feedback:
+            sent, unreachable = write_feedback(feedback, to, assignments[0], found[assignments[0]])
+            messages.append(f"{feedback} has the feedback of {len(sent)} students.")
+            if unreachable:
+                messages.append(f"Not in it, as they handed in elsewhere: {some(unreachable)}.")
+        export.write_csv(table, sys.stdout)
+    elif by == "exercise":
+        export.write_by_exercise(found, sys.stdout)
     else:
-        export.write_by_student(lines, [assignment.name for assignment in assignments], sys.stdout)
-    if waiting := {line.student for line in lines if line.status in {"ungraded", "review"}}:
-        say(f"Scores are still empty for {len(waiting)} of the class. `lrcourse grade` says why.")
+        export.write_by_student(found, sys.stdout)
+    for message in messages:
+        say(printable(message))
+
+
+def _check_feedback(path: Path, system: str | None, assignments: list[Assignment]) -> None:
+    if not system or len(assignments) > 1:
+        raise CourseError("--feedback needs --to, and one assignment named.")
+    if path.suffix.lower() != ".zip" or not path.parent.is_dir():
+        raise CourseError(f"--feedback takes the name of a .zip in an existing folder, not {path}.")

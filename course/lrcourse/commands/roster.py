@@ -1,0 +1,48 @@
+"""`lrcourse roster`."""
+
+from copy import deepcopy
+from pathlib import Path
+
+from lrcourse.commands import say
+from lrcourse.errors import CourseError
+from lrcourse.folder import Course
+from lrcourse.lms.enrol import copy_to_gradebook, enrol
+from lrcourse.lms.names import printable, some
+from lrcourse.lms.roster import Roster, student_folders
+from lrcourse.lms.sheet import KINDS, read_sheet
+
+
+def run(file: Path) -> None:
+    course = Course.find(Path())
+    with course.locked():
+        roster, folders = Roster.load(course), student_folders(course)
+        before = deepcopy(roster.students)
+        try:
+            sheet, people = read_sheet(file)
+            enrol(roster, sheet, people, folders)
+        except ValueError as error:
+            raise CourseError(printable(f"{file} was not read: {error}.")) from None
+        copy_to_gradebook(course, roster)
+        roster.save(course)
+
+    changes = []
+    for name, student in sorted(roster.students.items()):
+        if (old := before.get(name)) != student:
+            known = "gone" if student.gone else "back" if old and old.gone else "updated"
+            changes.append((known if old else "new", name, student.name, student.email))
+    count = len(set(filter(None, sheet.students))) + sheet.students.count("")
+    print(f"Read a {KINDS[sheet.kind]} of {count}." + " Nobody has changed." * (not changes))
+    width = max((len(change[1]) for change in changes), default=0)
+    for change, name, *details in sorted(changes):
+        print(f"  {change:7}  {name:{width}}  {'  '.join(filter(None, details))}".rstrip())
+
+    if any(change[0] == "gone" for change in changes):
+        say("Those who are gone keep their work and marks, and get no 0 for missing work.")
+    if strangers := sorted(set(folders) - roster.students.keys()):
+        say(printable(f"In submitted/, but on no class list: {some(strangers)}."))
+    if sheet.kind == "worksheet":
+        if "" in sheet.students:
+            say("Rows with no e-mail address are matched by name, to the gradebook's students.")
+        say("Now collect this assignment's zip, even if you have already: that enters the times.")
+    elif sheet.kind == "moodle":
+        say("For times and namesakes, also give each assignment's grading worksheet to `roster`.")

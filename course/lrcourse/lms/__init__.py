@@ -1,0 +1,1 @@
+"""Exchange class lists, submissions and grades with a learning management system (LMS)."""

@@ -1,0 +1,97 @@
+"""Write grades into the LMS's own export, to make its import file."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+
+from lrcourse.errors import CourseError
+from lrcourse.folder import Assignment
+from lrcourse.lms.columns import find_column, maximum, read_number
+from lrcourse.lms.names import some
+from lrcourse.lms.roster import Roster
+from lrcourse.lms.sheet import Sheet
+from lrcourse.lms.standing import Standing
+from lrcourse.lms.table import roles
+from lrcourse.reporting.results import number
+
+_KEPT = "Left as the LMS has it (excused there, or a score for work that is missing here)"
+_CAPPED = "Cut to the maximum, as Moodle skips a grade above it"
+_NO_ROW = "Not in the LMS's file, so not exported"
+_EXEMPT = "Excused, which this file cannot say, so exempt them in the LMS"
+
+
+def choose_sheet(roster: Roster, system: str, assignments: list[Assignment]) -> Sheet:
+    alone = system == "moodle" and len(assignments) == 1
+    sheet = (alone and roster.sheet("worksheet", assignments[0].name)) or roster.sheet(system)
+    if sheet:
+        return sheet
+    raise CourseError(
+        f"The import file is made from {system.title()}'s own. Export its gradebook and run "
+        "`lrcourse roster FILE`."
+        + " Or do so with one assignment's grading worksheet, collect again, and name that "
+        "assignment here." * (system == "moodle")
+    )
+
+
+def import_file(
+    roster: Roster, sheet: Sheet, graded: dict[Assignment, dict[str, Standing]]
+) -> tuple[list[list[str]], list[str]]:
+    """Return the instructor's export with our grades in it, and what to tell them of it."""
+    rows, changed = [list(row) for row in sheet.rows], set()
+    owners: dict[int, Assignment] = {}
+    remarks: dict[str, list[str]] = defaultdict(list)
+    for assignment, standings in graded.items():
+        column = find_column(sheet, assignment)
+        most = maximum(roster, sheet, column, assignment)
+        if (owner := owners.setdefault(column.position, assignment)) != assignment:
+            raise CourseError(f"{owner.name} and {assignment.name} both go to {column.title!r}.")
+        for index, student in enumerate(sheet.students):
+            if student in standings:
+                old = rows[index][column.position]
+                new, remark = _cell(sheet.kind, standings[student], most, old)
+                if new:
+                    rows[index][column.position] = new
+                    changed.add(index)
+                if remark:
+                    remarks[f"{assignment.name}: {remark}"].append(student)
+        for student in sorted(standings.keys() - set(sheet.students)):
+            if standings[student].state == "graded":
+                remarks[f"{assignment.name}: {_NO_ROW}"].append(student)
+
+    table = [sheet.header, *sheet.above, *(rows[index] for index in sorted(changed))]
+    dropped = _unwanted(sheet, next(iter(graded))) - owners.keys()
+    return (
+        [[_with_point(cell) for at, cell in enumerate(row) if at not in dropped] for row in table],
+        [f"{remark}: {some(students)}." for remark, students in remarks.items()],
+    )
+
+
+def _cell(kind: str, standing: Standing, most: float, old: str) -> tuple[str, str]:
+    if standing.state == "excused":
+        return ("EX", "") if kind == "canvas" else ("", _EXEMPT)
+    if standing.score is None:
+        return "", ""
+    if old.upper() in {"EX", "N/A"} or (standing.state == "missing" and read_number(old)):
+        return "", _KEPT
+    score = round(max(standing.score, 0) * most / (standing.points or 1), 2)
+    if score > most and kind in {"moodle", "worksheet"}:
+        return number(most), _CAPPED
+    return number(score), ""
+
+
+def _unwanted(sheet: Sheet, assignment: Assignment) -> set[int]:
+    unwanted = set()
+    if sheet.kind == "brightspace":  # Its manual says to leave these out of an import.
+        columns = roles(sheet.header)
+        unwanted = {columns[role] for role in columns.keys() & {"first", "last", "email"}}
+    # The export may be older than the grades of our other assignments, and would undo them.
+    for other in assignment.course.assignments() if sheet.kind != "worksheet" else []:
+        if other.students():
+            with suppress(CourseError):
+                unwanted.add(find_column(sheet, other).position)
+    return unwanted
+
+
+def _with_point(cell: str) -> str:
+    """The file is written with commas between cells, which goes with decimal points."""
+    return cell.replace(",", ".") if re.fullmatch(r"-?\d+,\d\d?", cell) else cell

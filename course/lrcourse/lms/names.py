@@ -1,0 +1,33 @@
+"""Compare and show the names that people type."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+ID_RULE = "an id starts with a letter or digit, and holds only those and . _ - + @ '"
+
+
+def is_id(text: str) -> bool:
+    """Say whether `text` is safe as a folder's name and as a spreadsheet cell."""
+    return bool(re.fullmatch(r"\w([\w.@+'-]*[\w+'-])?", text)) and len(text.encode()) <= 128
+
+
+def squash(text: str) -> str:
+    """Keep only what every system keeps of a name: letters and digits, without case or accents."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
+
+
+def printable(text: str) -> str:
+    """Return `text` with nothing in it that could steer a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else "?" for c in text)
+
+
+def tidy(text: str) -> str:
+    """Return a name on one line, with its accents composed as all but a Mac write them."""
+    return printable(" ".join(unicodedata.normalize("NFC", text).split()))
+
+
+def some(names: Iterable[str], most: int = 10) -> str:
+    """List the first few."""
+    names = list(names)
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)

@@ -1,0 +1,84 @@
+"""What the course remembers of its LMS, in `roster.json`."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Self
+
+from lrcourse.errors import CourseError
+from lrcourse.files import write_whole
+from lrcourse.folder import Course
+from lrcourse.lms.sheet import Sheet
+
+FILE_NAME = "roster.json"
+FORMAT = 1
+
+
+@dataclass
+class Student:
+    first: str = ""
+    last: str = ""
+    email: str = ""
+    number: str = ""
+    gone: bool = False  # The newest class list lacks them.
+
+    @property
+    def name(self) -> str:
+        return f"{self.first} {self.last}".strip()
+
+
+@dataclass
+class Unmatched:
+    """Something in a download that `collect` left for the instructor to settle."""
+
+    download: str
+    key: str
+    entry: str
+    why: str
+    candidates: list[str]  # Whose it may be. If empty, anyone's.
+    remedy: str = ""  # The option that collects it: match, take or none.
+    digest: str = ""
+    skipped: bool = False
+
+
+@dataclass
+class Roster:
+    students: dict[str, Student] = field(default_factory=dict)
+    keys: dict[str, dict[str, str]] = field(default_factory=dict)  # System → key → student.
+    sheets: list[Sheet] = field(default_factory=list)  # Oldest first.
+    unmatched: dict[str, list[Unmatched]] = field(default_factory=dict)  # By assignment.
+
+    def sheet(self, kind: str, assignment: str = "") -> Sheet | None:
+        return next((s for s in self.sheets if (s.kind, s.assignment) == (kind, assignment)), None)
+
+    def unsettled(self, assignment: str) -> list[Unmatched]:
+        return [item for item in self.unmatched.get(assignment, []) if not item.skipped]
+
+    def save(self, course: Course) -> None:
+        text = json.dumps({"format": FORMAT, **vars(self)}, default=vars, ensure_ascii=False)
+        write_whole(course.root / FILE_NAME, text)
+
+    @classmethod
+    def load(cls, course: Course) -> Self:
+        path = course.root / FILE_NAME
+        if not path.exists():
+            return cls()
+        try:
+            data = json.loads(path.read_bytes())
+            if data["format"] > FORMAT:
+                raise CourseError(f"{path} is from a later version. Upgrade lrcourse.")
+            return cls(
+                {name: Student(**each) for name, each in data["students"].items()},
+                data["keys"],
+                [Sheet(**each) for each in data["sheets"]],
+                {name: [Unmatched(**x) for x in each] for name, each in data["unmatched"].items()},
+            )
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise CourseError(
+                f"{path} is damaged. Restore it, or remove it and run `lrcourse roster` and "
+                "`lrcourse collect` again."
+            ) from None
+
+
+def student_folders(course: Course) -> list[str]:
+    """Return the ids that work has been handed in under, with or without a roster."""
+    return [folder.name for folder in (course.root / "submitted").glob("[!.]*/")]

@@ -1,0 +1,105 @@
+"""Find the table in a class list, however it was saved."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from charset_normalizer import from_bytes
+
+from lrcourse.lms.names import squash
+
+MAX_BYTES = 20_000_000
+
+# The usual spellings of each heading, squashed, the most trusted first.
+_HEADINGS = {
+    "username": "username sisloginid login loginid loginname netid user userid uid usernames",
+    "number": "sisuserid orgdefinedid studentid idnumber studentnumber studentno sid id ids",
+    "email": "emailaddress email mail studentemail emails",
+    "first": "firstname givenname forename first givennames",
+    "last": "lastname surname familyname last",
+    "name": "fullname name studentname student students names",
+}
+
+
+class Table(NamedTuple):
+    header: list[str]
+    rows: dict[int, list[str]]  # By line number. Each is as long as the header.
+
+
+def roles(header: list[str]) -> dict[str, int]:
+    """Return the columns that say who a student is, by what they hold."""
+    found = {}
+    headings = [squash(cell) for cell in header]
+    for role, spellings in _HEADINGS.items():
+        if heading := next((each for each in spellings.split() if each in headings), None):
+            found[role] = headings.index(heading)
+    return found
+
+
+def read_table(path: Path) -> Table:
+    """Return the table in `path`, or raise ValueError with the cause."""
+    text = _text(path)
+    # csv.Sniffer is misled by a title and fails on one column. The headings are a surer guide.
+    separator = max(",;\t|", key=lambda separator: _header(text, separator)[0])
+    (known, _), start, header = _header(text, separator)
+    if not known:
+        start, header = 0, ["email" if "@" in text else "username"]
+    rows = {}
+    for line, row in _rows(text, separator, strict=True):
+        filled = [cell for cell in row if cell]
+        comment = row[0].startswith("# ") or (len(filled) == 1 and row[0].startswith("#"))
+        if line <= start or row == header or comment:
+            continue
+        if not known and len(filled) > 1:
+            raise ValueError(
+                "no row is a header. Name a column Username, Student ID or Email, or download "
+                "the LMS's file with its language set to English"
+            )
+        row = row if known else filled
+        if any(row[len(header) :]):
+            raise ValueError(f"line {line} has more cells than the header. Is a comma unquoted?")
+        rows[line] = (row + [""] * len(header))[: len(header)]
+    return Table(header, rows)
+
+
+def _text(path: Path) -> str:
+    if path.stat().st_size > MAX_BYTES:
+        raise ValueError(f"it is larger than the limit of {MAX_BYTES // 10**6} MB")
+    data = path.read_bytes()
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise ValueError("it is a workbook or a zip. Save the class list as CSV")
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8")
+    return str(text)
+
+
+def _header(text: str, separator: str) -> tuple[tuple[int, int], int, list[str]]:
+    """Return the likeliest header near the top: how good it is, its line and its cells."""
+    best: tuple[tuple[int, int], int, list[str]] = (0, 0), 0, []
+    for line, row in _rows(text, separator, strict=False):
+        if line > 50:
+            break
+        if len(roles(row)) > best[0][0]:
+            width = max(index for index, cell in enumerate(row) if cell) + 1
+            best = (len(roles(row)), width), line, row[:width]
+    return best
+
+
+def _rows(text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
+    # Spaces after a closing quote are harmless, but strict reading would refuse them.
+    text = re.sub(rf'" +(?=[{separator}\r\n]|$)', '"', text) if strict else text
+    lines = io.StringIO(text, newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for row in reader:
+            if any(cells := [cell.strip() for cell in row]):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if strict:
+            raise ValueError(f"line {line} has a stray or unclosed quote ({error})") from None

@@ -1,0 +1,101 @@
+"""Choose which of a student's files to keep, and under what names."""
+
+import io
+import re
+import shutil
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+
+from lrcourse.errors import CourseError, SetAside
+from lrcourse.folder import Assignment
+from lrcourse.lms.attempts import OUR_FILES
+from lrcourse.lms.download import ZIP_ERRORS, Entry, in_zip
+
+MAX_FILES = 100  # In one submission.
+MAX_SUBMISSION_BYTES = 200_000_000
+MAX_DOWNLOAD_BYTES = 10_000_000_000
+SPARE_DISK_BYTES = 100_000_000
+MAX_ZIP_DEPTH = 2
+
+
+class Unpacker:
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        sources = assignment.course.assignments()
+        self.cell_ids = {each.name: _cell_ids(each.source.read_bytes()) for each in sources}
+        free = shutil.disk_usage(assignment.course.root).free
+        self.room = min(MAX_DOWNLOAD_BYTES, free - SPARE_DISK_BYTES)
+        self.files_read = self.bytes_read = 0
+
+    def unpack(self, entries: list[Entry]) -> tuple[dict[str, bytes], str]:
+        """Return one submission's files by name, and the other assignment that it is, if any."""
+        self.files_read = self.bytes_read = 0
+        found = list(self._wanted(entries, depth=0))
+        notebooks = {data: self._other(data) for entry, data in found if entry.is_notebook}
+        ours = {data for data, other in notebooks.items() if not other}
+        kept = ours or set(notebooks)
+        named: list[tuple[str, bytes]] = []
+        for entry, data in found:
+            if not entry.is_notebook:
+                named.append((entry.parts[-1], data))
+            elif data in kept:
+                kept.remove(data)  # A second copy of it adds nothing.
+                alone = len(ours or notebooks) == 1
+                named.insert(
+                    0, (f"{self.assignment.name}.ipynb" if alone else entry.parts[-1], data)
+                )
+        return _with_safe_names(named), "" if ours else min(notebooks.values(), default="")
+
+    def _wanted(self, entries: list[Entry], depth: int) -> Iterator[tuple[Entry, bytes]]:
+        """Yield the notebooks, and whatever else was handed in beside them, not in a subfolder."""
+        for entry in entries:
+            if entry.is_zip and depth < MAX_ZIP_DEPTH:
+                data, inner = self._read(entry), []
+                with suppress(*ZIP_ERRORS), zipfile.ZipFile(io.BytesIO(data)) as archive:
+                    inner = list(self._wanted(list(in_zip(archive)), depth + 1))
+                yield from inner or [(entry, data)] * (depth == 0)
+            elif entry.is_notebook or (depth == 0 and len(entry.parts) == 1):
+                yield entry, self._read(entry)
+
+    def _read(self, entry: Entry) -> bytes:
+        data = entry.read()
+        self.files_read += 1
+        self.bytes_read += len(data)
+        self.room -= len(data)
+        if self.room < 0:
+            raise CourseError(
+                "Collecting stopped, as the download would fill the disk or unpack to more than "
+                f"{MAX_DOWNLOAD_BYTES // 10**9} GB. Make room or part it, then collect again."
+            )
+        if self.files_read > MAX_FILES or self.bytes_read > MAX_SUBMISSION_BYTES:
+            raise SetAside(
+                f"It is over the limit of {MAX_FILES} files or {MAX_SUBMISSION_BYTES // 10**6} MB."
+            )
+        return data
+
+    def _other(self, notebook: bytes) -> str:
+        """Return the assignment whose cells the notebook has in place of this one's, if any."""
+        found, ours = _cell_ids(notebook), self.cell_ids[self.assignment.name]
+        name = max(self.cell_ids, key=lambda name: len(found & (self.cell_ids[name] - ours)))
+        theirs = self.cell_ids[name]
+        return name if found & (theirs - ours) and not found & (ours - theirs) else ""
+
+
+def _cell_ids(notebook: bytes) -> set[bytes]:
+    """Find them without parsing, which is quicker and also works on a file that is cut short."""
+    return set(re.findall(rb'"grade_id"\s*:\s*"([^"]{1,200})"', notebook))
+
+
+def _with_safe_names(named: list[tuple[str, bytes]]) -> dict[str, bytes]:
+    files = {}
+    taken = set(OUR_FILES)  # A student's own timestamp.txt must not pass for ours.
+    for name, data in named:
+        safe = re.sub(r'[\\/:*?"<>|]', "_", name).encode()[-150:].decode(errors="ignore")
+        safe = safe.strip(". ") or "file"
+        choices = (f"{number}-" * (number > 1) + safe for number in count(1))
+        safe = next(choice for choice in choices if choice.casefold() not in taken)
+        taken.add(safe.casefold())
+        files[safe] = data
+    return files
