@@ -159,6 +159,17 @@ def test_it_grows_and_shrinks_with_the_right_answer(student):
     student.expect_in_proportion(student.draw(7), student.draw(7))
 
 
+@checks(durbin_watson)
+def test_it_is_right_for_residuals_that_start_and_end_at_zero(student):
+    student.expect(np.pad(misses(student.rng, 6), 1))
+
+
+@checks(spread_ratio)
+def test_halves_of_equal_spread_give_one(student):
+    x, e = lopsided_x(student.rng, 12), misses(student.rng, 6)
+    student.expect(x, np.concatenate([e, -e])[x.argsort().argsort()])
+
+
 @checks(spread_ratio)
 def test_it_is_right_when_the_rows_are_in_order_of_x(student):
     x, e = student.draw(10)
@@ -184,6 +195,19 @@ def test_the_residuals_come_back_sorted(student):
 @checks(log_likelihood)
 def test_it_is_right_for_a_sigma_of_one(student):
     student.expect(np.round(misses(student.rng, 7) / 4, 2), 1.0)
+
+
+@checks(log_likelihood)
+def test_it_falls_by_the_right_amount_when_the_residuals_double(student):
+    e, sigma = student.draw(7)
+    fall = float(log_density(2 * e, sigma) - log_density(e, sigma))
+    student.expect_measure(
+        student.call([(e, sigma), (2 * e, sigma)]),
+        measures.change,
+        fall,
+        between=(1 - 1e-6, 1 + 1e-6),
+        expected=f"a change of {fall:.6g}",
+    )
 
 
 @checks(log_likelihood, visible=True)
@@ -714,10 +738,10 @@ def plots_other_values(x, e, ax):
 
 
 @plot_residuals.mistake()
-def zero_line_is_vertical(x, e, ax):
-    """Your line marks where x is zero. Which quantity is zero when the fit is exact?"""
-    ax.scatter(x, e)
-    ax.axvline(0)
+def markers_are_missing(x, e, ax):
+    """Some or all of the rows have no marker on ax. Is every residual drawn?"""
+    ax.scatter(x[0], e[0])
+    ax.axhline(0)
     ax.set(xlabel="x", ylabel="Residual")
 
 

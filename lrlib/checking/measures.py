@@ -25,6 +25,12 @@ Calls = Sequence[Sequence[Any]]
 NO_FAULT = (-0.5, 0.5)
 
 
+def change(results: Results, _: Calls, expected: float) -> Reading:
+    """The step from the first result to the second, as a multiple of the right step."""
+    first, second = map(float, results)
+    return (second - first) / expected, f"a change of {second - first:.6g} between the two calls"
+
+
 # Simulated lines. Each call is (x, theta0, theta1, sigma, seed).
 
 
@@ -130,6 +136,11 @@ def _marks(points: Floats, across: Floats, up: Floats) -> bool:
     return bool(np.all(np.any(distances < 1e-6, axis=1)))
 
 
+def _covered(across: Floats, lines: list[Floats]) -> float:
+    """Return how much of the range of `across` the lines run over."""
+    return float(sum(np.ptp(ends.clip(across.min(), across.max())) for ends in lines))
+
+
 def _astray(drawing: Drawing) -> str:
     return f"; something went to {drawing.elsewhere} instead" * bool(drawing.elsewhere)
 
@@ -158,9 +169,10 @@ def position_fault(drawing: Drawing, x: Floats, e: Floats) -> Reading:
 @_of_drawings
 def zero_line_fault(drawing: Drawing, x: Floats, _: Floats) -> Reading:
     level = [line[:, 0] for line in drawing.lines if (abs(line[:, 1]) < 1e-6).all()]
-    reaches = [min(ends.max(), x.max()) - max(ends.min(), x.min()) for ends in level]
-    if sum(max(reach, 0) for reach in reaches) >= 0.75 * np.ptp(x):
-        return 0, "a horizontal line at 0"
+    # Markers in the wrong place are another check's business, so their own range will do too.
+    for across in (x, drawing.points[:, 0]):
+        if len(across) and _covered(across, level) > 0.75 * np.ptp(across):
+            return 0, "a horizontal line at 0"
     if level:
         return 1, "a line at 0 that misses some or all of the range of x"
     if any((abs(line[:, 0]) < 1e-6).all() for line in drawing.lines):
