@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
+  - charset-normalizer>=3.3
   - filelock>=3.12
   - ipython>=8.18
   - ipywidgets>=8.1
@@ -16,13 +17,16 @@ dependencies:
   - pytest>=8.2
   - scipy>=1.13
   - sqlalchemy>=2.0
+  - sympy>=1.13
   - tqdm>=4.66
   - hypothesis>=6.100
   - mypy>=1.11
   - nbval>=0.11
+  - pytest-xdist>=3.5
   - ruff>=0.6
   - statsmodels>=0.14
   - pip
   - pip:
       # This checkout. On Linux it brings py-landlock and pyseccomp, which conda-forge lacks.
       - --editable .
+      - playwright>=1.45

@@ -42,7 +42,8 @@ def general_slip(failures: Sequence[Trial]) -> Slip:
     if case.raises:
         return Slip("no_error", f"This input has no answer, so it calls for a {case.raises}.")
     if failures[0].right_result:
-        return Slip("changes_argument", "The result is right, but -= or the like altered an input.")
+        hint = "The result is right, but an input was altered, as -=, .sort() and x[i] = … do."
+        return Slip("changes_argument", hint)
     if all(each.value is None for each in failures[0].outcomes):
         return Slip("returns_none", "Nothing came back. Printing a value does not return it.")
     if case.measure:

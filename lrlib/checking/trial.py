@@ -28,7 +28,8 @@ def close(got: object, expected: object, rtol: float = RELATIVE_TOLERANCE) -> bo
     if theirs is None or ours.shape != theirs.shape:
         return False
     with np.errstate(all="ignore"):
-        return bool((abs(theirs - ours) <= ABSOLUTE_TOLERANCE + rtol * abs(ours)).all())
+        # As a difference, so that nothing is within an infinite margin of infinity.
+        return bool((abs(theirs - ours) - rtol * abs(ours) <= ABSOLUTE_TOLERANCE).all())
 
 
 class Measure(NamedTuple):

@@ -96,7 +96,7 @@ def as_numbers(value: object) -> NDArray[np.float64] | None:
         array = np.asarray(value)
     except ValueError:
         return None
-    return array.astype(np.float64) if array.dtype.kind in "iuf" else None
+    return array.astype(np.float64) if array.dtype.kind in "biuf" else None
 
 
 def as_items(value: object) -> list[Any]:

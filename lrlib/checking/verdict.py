@@ -125,7 +125,7 @@ def _agrees(mistake: KnownMistake, trial: Trial) -> bool:
     if known.raised or seen.raised:
         return known.raised[:1] == seen.raised[:1]
     if measure := trial.case.measure:  # Random results agree only roughly.
-        near = abs(seen.value[0] - known.value[0]) < measure.high - measure.low
+        near = abs(seen.value[0] - known.value[0]) <= measure.high - measure.low
         return measure.admits(seen) == measure.admits(known) and (near or measure.admits(seen))
     return close(seen.value, known.value, trial.case.rtol) or (
         repr(encode(seen.value)) == repr(encode(known.value))  # NaN equals nothing but its text.

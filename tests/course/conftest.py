@@ -3,15 +3,17 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from nbgrader.api import Gradebook
 
 from lrcourse.authoring import simulate
 from lrcourse.folder import Course
+from lrcourse.intake.notebook import answer_cells, read_cells
 from lrcourse.marking.grade import grade_one
 from lrcourse.marking.worker import Worker
 from lrcourse.sandbox.system import why_no_confinement
@@ -35,6 +37,7 @@ class Classroom:
         self.root = root
         [self.assignment] = Course.find(root).assignments(["04_closed_form"])
         self.solutions = simulate.solutions(self.assignment)
+        [self.written] = answer_cells(read_cells(self.assignment.source)).keys() - self.solutions
 
     def run(self, *arguments, program="lrcourse", fails=False, **options):
         command = [Path(sysconfig.get_path("scripts"), program), *arguments]
@@ -53,8 +56,27 @@ class Classroom:
         rows = [line.split(",") for line in lines[1:]]
         return {(row[0], row[2]): (row[3], row[5], row[6]) for row in rows}
 
-    def notebook(self, *, before=(), after=(), **answers):
-        """Return a solved notebook but for `answers`. None leaves an exercise untouched."""
+    def mark(self, student, exercise, score, comment=None):
+        """Do to the gradebook what Formgrader does."""
+        name = self.assignment.name
+        with Gradebook(f"sqlite:///{self.root / 'gradebook.db'}") as book:
+            grade = book.find_grade(exercise, name, name, student)
+            grade.manual_score, grade.needs_manual_grade = score, False
+            if comment:
+                book.find_comment(exercise, name, name, student).manual_comment = comment
+            book.db.commit()
+
+    @contextmanager
+    def editing(self):
+        """Yield the source notebook's cells by id, and save them afterwards."""
+        notebook = json.loads(self.assignment.source.read_bytes())
+        cells = {cell["id"]: cell for cell in notebook["cells"]}
+        yield cells
+        self.assignment.source.write_text(json.dumps(notebook | {"cells": [*cells.values()]}))
+
+    def notebook(self, *, before=(), after=(), written=None, **answers):
+        """Return a notebook whose code is right but for `answers`. None leaves a cell untouched."""
+        answers[self.written] = written
         typed = {
             name: code for name, code in (self.solutions | answers).items() if code is not None
         }
@@ -111,8 +133,9 @@ class Engine(Classroom):
         return self.worker.do(grade_one, student)
 
     def lost(self, notebook=None, **parts):
-        """Return the marks of the exercises that are not right, by name."""
+        """Return the marks of the coded exercises that are not right, by name."""
         exercises = self.marks(notebook, **parts).exercises
+        del exercises[self.written]
         return {name: mark for name, mark in exercises.items() if mark.score != mark.points}
 
 

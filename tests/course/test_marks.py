@@ -12,12 +12,12 @@ N_MINUS_1 = "def variance(x):\n    return np.sum((x - x.mean()) ** 2) / (len(x) 
 
 def test_the_solutions_earn_full_marks_on_any_data(engine, pytestconfig):
     for _ in range(pytestconfig.getoption("seeds")):
-        assert sum(mark.score for mark in engine.marks().exercises.values()) == 20
+        assert sum(mark.score for mark in engine.marks().exercises.values()) == 18
 
 
 def test_the_untouched_notebook_earns_nothing(engine):
     marks = engine.marks(engine.assignment.released.read_bytes()).exercises.values()
-    assert [(mark.score, mark.verdict.status) for mark in marks] == [(0, "blank")] * 9
+    assert [(mark.score, mark.verdict.status) for mark in marks] == [(0, "blank")] * 13
 
 
 def test_each_known_mistake_is_named_as_itself_and_always_costs_the_same(engine, pytestconfig):
@@ -36,7 +36,8 @@ def test_each_known_mistake_is_named_as_itself_and_always_costs_the_same(engine,
 def test_a_slip_costs_once_and_earns_partial_credit(engine):
     marks = engine.marks(variance=N_MINUS_1).exercises
     assert {name: mark.score for name, mark in marks.items() if mark.score < mark.points} == {
-        "variance": 0.4
+        "variance": 0.4,
+        engine.written: 0,
     }
     assert "your variance" in marks["correlation"].verdict.note
 
@@ -91,6 +92,10 @@ def test_a_blank_exercise_lends_no_accuracy_that_a_right_one_would_lack(engine):
         ("x -= x.mean(); return v", "changes_argument"),
         ("return v + z", "undefined_name"),
         ("return x[99]", "raises_error"),
+        ("return v**2", "result_is_squared"),
+        ("return 1 / v", "upside_down"),
+        ("return v / len(x)", "n_times_too_small"),
+        ("return int(v) + 0 * x[0]", "drops_fractions"),
         ("return v + x[0] ** 3", ""),
     ],
 )
@@ -218,9 +223,11 @@ def test_a_ready_made_routine_earns_nothing_under_any_name(engine, name, code):
 
 def test_memorised_practice_cases_earn_nothing(engine):
     record = json.loads(engine.assignment.released.with_name("practice.json").read_text())
-    [checks] = [each["checks"] for each in record if each["name"] == "variance"]
-    cases = [case for cases in checks.values() for case in cases]
-    known = {tuple(c["arguments"]["tuple"][0]["array"]): c["returns"] for c in cases}
+    [stored] = [each for each in record if each["name"] == "variance"]
+    cases = [case for cases in stored["checks"].values() for case in cases]
+    known = {
+        tuple(stored["calls"][c["calls"]][0]["tuple"][0]["array"]): c["returns"] for c in cases
+    }
     lost = engine.lost(variance=f"def variance(x):\n    return {known}.get(tuple(x), x[0])")
     assert lost["variance"].score == 0
 
@@ -234,7 +241,7 @@ def test_edited_points_checks_and_outputs_change_nothing(engine):
         if cell["id"] == "check_variance":
             cell["source"] = "2.0"
     marks = engine.marks(notebook).exercises.values()
-    assert (sum(m.score for m in marks), sum(m.points for m in marks)) == (pytest.approx(18.4), 20)
+    assert (sum(m.score for m in marks), sum(m.points for m in marks)) == (pytest.approx(16.4), 20)
 
 
 def test_data_depend_on_the_student_and_the_code_but_not_on_comments(engine):

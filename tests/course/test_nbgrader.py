@@ -36,9 +36,10 @@ def test_both_paths_give_the_same_marks_and_feedback(classroom, tmp_path):
     bom = classroom.hand_in("bom", classroom.notebook(after=["import os; os._exit(1)"]))
     bom.write_bytes(b"\xef\xbb\xbf" + bom.read_bytes())
     classroom.hand_in("bom", b"{}", "lrcourse-marks.json")
-    bom.with_name("notes.txt").symlink_to(classroom.root / "secret.key")
+    for link in ("notes.txt", "submission_secret.txt"):
+        bom.with_name(link).symlink_to(classroom.root / "secret.key")
     classroom.hand_in("torn", b"{")
-    other = type(classroom)(shutil.copytree(classroom.root, tmp_path / "other"))
+    other = type(classroom)(shutil.copytree(classroom.root, tmp_path / "other", symlinks=True))
 
     classroom.grade()
     nbgrader(other, "autograde", NAME)
@@ -49,19 +50,28 @@ def test_both_paths_give_the_same_marks_and_feedback(classroom, tmp_path):
     for student in classroom.assignment.students():
         ours, theirs = (each.assignment.feedback(student) for each in (classroom, other))
         assert theirs.read_bytes() == ours.read_bytes()
-        assert list(theirs.parent.iterdir()) == [theirs]
+        assert sorted(path.name for path in theirs.parent.iterdir()) == [
+            *[theirs.name, "submission_secret.txt", "timestamp.txt"]
+        ]
+        secret = other.assignment.course.secret()
+        assert not any(secret in path.read_text("utf-8") for path in theirs.parent.iterdir())
     with book(classroom) as gradebook:
         right, torn = (gradebook.find_submission(NAME, name) for name in ("bom", "torn"))
-        assert (right.score, right.max_score, right.needs_manual_grade) == (20, 20, False)
+        assert (right.score, right.max_score, right.needs_manual_grade) == (18, 20, False)
         assert torn.needs_manual_grade
 
 
-def test_nbgrader_makes_the_same_release(classroom):
+def test_nbgrader_makes_the_same_release_or_leaves_the_old_one(classroom):
     def contents():
         return {p: p.read_bytes() for p in (classroom.root / "release").rglob("*") if p.is_file()}
 
     ours = contents()
     nbgrader(classroom, "generate_assignment", NAME, "--force")
+    assert contents() == ours
+    with classroom.editing() as cells:
+        cells["variance"]["source"] = "".join(cells["variance"]["source"]).replace("mean", "sum")
+    failed = nbgrader(classroom, "generate_assignment", NAME, "--force", fails=True)
+    assert "solution of variance" in failed.stderr
     assert contents() == ours
 
 
@@ -76,11 +86,11 @@ def test_manual_marks_and_comments_survive_and_reach_the_student(classroom):
     classroom.grade("--force")
     assert classroom.exported()["ada", "variance"] == ("1.5", "manual", "")
     page = classroom.assignment.feedback("ada").read_text("utf-8")
-    assert "19.75" in page
+    assert "17.75" in page
     assert "Seen on paper." in page
 
     classroom.hand_in("ada", classroom.notebook())
-    assert "changed since your manual one" in classroom.grade().stdout
+    assert "handed in again, changed" in classroom.grade().stdout
     assert classroom.exported()["ada", "variance"] == ("", "review", "")
     with book(classroom) as gradebook:
         assert gradebook.find_grade("variance", NAME, NAME, "ada").manual_score == 1.5

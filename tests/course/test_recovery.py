@@ -11,7 +11,7 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
-from lrcourse.authoring.simulate import BLANK, CORRECT, simulate_class
+from lrcourse.authoring.simulate import BLANK, CORRECT, WRITTEN, simulate_class
 from lrcourse.sandbox.system import why_no_confinement
 
 if reason := why_no_confinement():
@@ -33,7 +33,7 @@ def test_kills_at_random_moments_lose_nothing(classroom, tmp_path, pytestconfig)
     started = time.monotonic()
     classroom.grade("--workers", "1")
     duration, expected = time.monotonic() - started, outputs(classroom)
-    words = {"correct": CORRECT, "blank": BLANK}
+    words = {"correct": CORRECT, "blank": BLANK, "review": WRITTEN}
     for (student, name), (_, status, mistake) in expected[0].items():
         assert words.get(status, mistake) == truth[student][name]
 

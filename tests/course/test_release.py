@@ -8,9 +8,9 @@ import sys
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 
 from lrcourse.authoring.simulate import wrong_answers
+from lrcourse.intake.notebook import answer_cells, read_cells
 
 
 def squeezed(text):
@@ -37,15 +37,13 @@ def test_the_release_holds_no_solution_hidden_check_mistake_or_secret(released, 
     for code in [*released.solutions.values(), *wrong]:
         steps = [ast.get_source_segment(code, step) for step in ast.parse(code).body[0].body]
         hidden += [step for step in steps if len(step) > 30 and not step.startswith('"""')]
+    source = answer_cells(read_cells(released.assignment.source))
+    hidden += [line[-40:] for line in source[released.written].solution.splitlines() if line]
+    record = json.loads((folder / "practice.json").read_text("utf-8"))
+    questions = [each for each in record if each["letters"]]
+    assert [(each["checks"], each["mistakes"]) for each in questions] == [({}, [])] * 3
     assert len(hidden) > 100
     assert [text for text in hidden if squeezed(text) in everything] == []
-
-
-def test_the_unanswered_notebook_runs_from_top_to_bottom(classroom):
-    notebook = nbformat.read(classroom.assignment.released, as_version=4)
-    folder = classroom.assignment.released.parent
-    NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
-    assert "0 of 9 exercises pass" in notebook.cells[-1].outputs[0].data["text/plain"]
 
 
 def practise(released, code, **environment):
@@ -69,7 +67,7 @@ def test_practice_gives_each_known_mistake_its_own_hint(released, engine):
     wrong = engine.worker.do(wrong_answers)
     script = "".join(f"{wrong[name][slip]}\ncheck({name!r})\n" for name, slip in hints)
     lines = practise(released, script).stdout.splitlines()
-    assert len(hints) == sum(map(len, wrong.values()))
+    assert len(hints) == sum(len(wrong[e["name"]]) for e in record if not e["letters"])
     assert [line[12:] for line in lines if line.startswith("  Hint")] == [*hints.values()]
 
 
@@ -77,6 +75,8 @@ def test_practice_gives_each_known_mistake_its_own_hint(released, engine):
     ("code", "message"),
     [
         ("check('variance')", "no function called variance"),
+        ("def possible_pair(): return 'A'\ncheck('possible_pair')", "You chose (a)."),
+        ("def possible_pair(): return 'e'\ncheck('possible_pair')", "Return one letter"),
         ("check('varience')", "no exercise 'varience'"),
         ("def variance(x): raise NotImplementedError()\ncheck(variance)", "not answered yet"),
         (

@@ -1,6 +1,6 @@
 """`lrcourse grade`."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from pathlib import Path
 
 from lrcourse.commands import say
@@ -24,8 +24,9 @@ def run(names: list[str], force: bool, workers: int, unconfined: bool) -> None:
                 say(f"{student!r} keeps marks for {assignment.name}, which is no longer handed in.")
             if graded.results:
                 print(f"\nFeedback is in feedback/<student>/{assignment.name}/.")
-    for path in _misplaced(course):
-        say(f"Not graded, as it is not in submitted/<student>/<released assignment>/: {path!r}")
+    for first, *alike in _misplaced(course):
+        more = f", and {len(alike)} more of that name" * bool(alike)
+        say(f"Not graded, as it is not in submitted/<student>/<released name>/: {first!r}{more}")
 
 
 def _withdrawn(assignment: Assignment) -> list[str]:
@@ -34,11 +35,13 @@ def _withdrawn(assignment: Assignment) -> list[str]:
     return sorted(graded - {*assignment.students()})
 
 
-def _misplaced(course: Course) -> Iterator[str]:
-    """Yield what lies in `submitted/` where grading never looks."""
+def _misplaced(course: Course) -> list[list[str]]:
+    """List what lies in `submitted/` where grading never looks, grouped by name."""
     released = {each.name for each in course.assignments() if each.released.is_file()}
     submitted = course.root / "submitted"
     loose = [path for path in submitted.glob("[!.]*") if not path.is_dir()]
     inner = [p for p in submitted.glob("[!.]*/[!.]*") if p.name not in released or not p.is_dir()]
+    by_name = defaultdict(list)
     for path in sorted(loose + inner):
-        yield path.relative_to(course.root).as_posix()
+        by_name[path.name].append(path.relative_to(course.root).as_posix())
+    return [*by_name.values()]

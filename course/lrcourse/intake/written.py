@@ -13,7 +13,7 @@ def written_answer(name: str, released: list[Cell], cells: list[Cell]) -> str | 
     """
     given = {cell.source for cell in released}
     place = next(place for place, cell in enumerate(released) if cell.grade_id == name)
-    stub = [line.strip() for line in released[place].source.splitlines() if line.strip()]
+    stub = [*filter(None, map(_plain, released[place].source.splitlines()))]
     question = released[place - 1].source if place else None
     # A heading that the notebook has twice points at nothing.
     unique = stub and sum(_has_line(cell, stub[0]) for cell in released) == 1
@@ -32,7 +32,7 @@ def written_answer(name: str, released: list[Cell], cells: list[Cell]) -> str | 
         if start not in near:
             near.update([start], takewhile(is_own, range(start + 1, len(cells))))
     lines = [line for n in sorted(near) if is_own(n) for line in cells[n].source.splitlines()]
-    if text := "\n".join(line for line in lines if line.strip() not in stub).strip():
+    if text := "\n".join(line for line in lines if _plain(line) not in stub).strip():
         return text
     prose = (cell for n, cell in enumerate(cells) if is_own(n) and n not in near)
     elsewhere = any(cell.kind != "code" and cell.source.strip() for cell in prose)
@@ -41,5 +41,8 @@ def written_answer(name: str, released: list[Cell], cells: list[Cell]) -> str | 
 
 
 def _has_line(cell: Cell, wanted: str) -> bool:
-    plain = wanted.strip("#* ").casefold()
-    return any(line.strip("#* ").casefold() == plain for line in cell.source.splitlines())
+    return wanted in map(_plain, cell.source.splitlines())
+
+
+def _plain(line: str) -> str:
+    return line.strip("#* \t").casefold()

@@ -61,6 +61,8 @@ def mark_exercises(
     """Yield each exercise's verdict. `solution` answers for earlier exercises that failed."""
     failed: list[str] = []
     endless: list[str] = []
+    # Only plain data reach a solution, so it cannot answer for a failure that needs an adapter.
+    irreplaceable: set[str] = set()
 
     def attempt(exercise: Exercise, replaced: list[str], at_end: bool) -> tuple[Verdict, _Attempt]:
         answer = _Attempt(session, exercise, replaced, solution, at_end)
@@ -86,6 +88,11 @@ def mark_exercises(
             verdict, tried = max(both, key=lambda pair: pair[0].passed)
         if verdict.status != "correct":
             _set_aside_if_import_failed(session, tried.errors)
+            stopped = any(error.stopped for error in tried.errors)
+            if not stopped and (blamed := tried.called & irreplaceable):
+                raise SetAside(
+                    f"It fails, but it calls {min(blamed)}, which may be the only cause."
+                )
         if verdict.losses and not verdict.mistake:
             common = judge(exercise.name, checks.run(exercise, tried, "specimen"), [])
             for loss in common.losses[:1]:
@@ -106,9 +113,8 @@ def mark_exercises(
             verdict = mark(checks.exercises[name]) if answered else _unanswered(session, name)
         except SetAside as cause:
             verdict = Verdict("review", note=str(cause))
-        # Only plain data reach a solution, so it cannot answer for what needs an adapter.
-        if verdict.status != "correct" and not checks.exercises[name].adapter:
-            failed.append(name)
+        if verdict.status != "correct":
+            (irreplaceable.add if checks.exercises[name].adapter else failed.append)(name)
         yield name, verdict
 
 

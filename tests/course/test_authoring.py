@@ -1,0 +1,173 @@
+"""An instructor edits their own course, before and after work is handed in."""
+
+import json
+import re
+import shlex
+import shutil
+import textwrap
+from pathlib import Path
+
+import pytest
+
+GUIDE = Path(__file__).parents[2] / "docs" / "authoring.md"
+N_MINUS_1 = "def variance(x):\n    return np.sum((x - x.mean()) ** 2) / (len(x) - 1)"
+
+
+def graded_cell(source, name, points, answer):
+    nbgrader = {"grade": True, "solution": answer, "locked": not answer, "task": False}
+    nbgrader |= {"grade_id": name, "points": points, "schema_version": 3}
+    cell = {"id": name, "cell_type": "code", "source": source, "metadata": {"nbgrader": nbgrader}}
+    return cell | {"outputs": [], "execution_count": None}
+
+
+def test_following_the_guide_adds_an_exercise_to_a_graded_course(classroom):
+    section = GUIDE.read_text("utf-8").split("## Adding an exercise")[1].split("\n## ")[0]
+    blocks = re.findall(r"(?s)```\w+\n(.*?) *```", section)
+    answer, check, checks, commands = map(textwrap.dedent, blocks)
+    name = "mean_absolute_error"
+    classroom.hand_in("early", classroom.notebook(written="Because."))
+    classroom.grade()
+    classroom.mark("early", classroom.written, 1.5, "Nearly.")
+
+    with classroom.editing() as cells:
+        cells[name] = graded_cell(answer, name, 2, answer=True)
+        cells["check"] = graded_cell(check, f"check_{name}", 0, answer=False)
+    with classroom.assignment.checks.open("a", encoding="utf-8") as file:
+        file.write(f"\n\n{checks}")
+    for command in commands.splitlines():
+        classroom.run(*shlex.split(command)[1:])
+    cancels = f"def {name}(a, b):\n    return abs(a.mean() - b.mean())"
+    classroom.hand_in("right", classroom.notebook(**{name: answer}))
+    classroom.hand_in("slip", classroom.notebook(**{name: cancels}))
+    classroom.grade()
+
+    rows = classroom.exported()
+    assert rows["right", name] == ("2", "correct", "")
+    assert rows["slip", name] == ("0", "wrong", "lets_errors_cancel")
+    assert rows["early", name] == ("0", "blank", "")
+    assert rows["early", "variance"] == ("2", "correct", "")
+    assert rows["early", classroom.written] == ("1.5", "manual", "")
+    assert "Nearly." in classroom.assignment.feedback("early").read_text("utf-8")
+
+
+def test_new_points_and_a_mended_check_move_marks_and_lose_none(classroom):
+    written = classroom.written
+    classroom.hand_in("slip", classroom.notebook(variance=N_MINUS_1, written="Because."))
+    classroom.hand_in("blank", classroom.assignment.released.read_bytes())
+    classroom.grade()
+    classroom.mark("slip", written, 1)
+    classroom.mark("slip", "covariance", 0.5)
+    with classroom.editing() as cells:
+        cells[written]["metadata"]["nbgrader"]["points"] = 5
+        del cells["r_squared"], cells["check_r_squared"]
+    with classroom.assignment.checks.open("a", encoding="utf-8") as checks:
+        checks.write("\ndel test_it_grows_and_shrinks_with_the_right_answer\n")
+
+    assert "scaled from 2 to 5" in classroom.run("release").stderr
+    output = classroom.grade().stdout
+    [moved] = re.findall(r"  slip  .*", output)
+    for move in ["variance 0.4 → 0", f"{written} 1 → 2.5", "r_squared"]:
+        assert move in moved
+    assert "covariance" not in moved
+    rows = classroom.exported()
+    assert rows["slip", written] == ("2.5", "manual", "")
+    assert rows["slip", "covariance"] == ("0.5", "manual", "")
+    assert ("slip", "r_squared") not in rows
+    assert "moved" not in classroom.grade().stdout
+
+
+def test_removing_a_marked_answer_is_refused_unless_asked_for(classroom):
+    classroom.hand_in("ada", classroom.notebook(written="Because."))
+    classroom.grade()
+    classroom.mark("ada", classroom.written, 1)
+    source, released = classroom.assignment.source.read_bytes(), classroom.assignment.released
+    before = released.read_bytes()
+    with classroom.editing() as cells:
+        del cells[classroom.written]
+    assert "1 manual marks" in classroom.run("release", fails=True).stderr
+    assert released.read_bytes() == before
+    edited = classroom.assignment.source.read_bytes()
+    classroom.assignment.source.write_bytes(source)
+    assert classroom.exported()["ada", classroom.written] == ("1", "manual", "")
+    classroom.assignment.source.write_bytes(edited)
+    classroom.run("release", "--discard-marks")
+    assert classroom.written not in released.read_text("utf-8")
+
+
+def test_a_notebook_can_be_added_and_dropped(classroom):
+    source, checks = classroom.assignment.source, classroom.assignment.checks
+    (classroom.root / "source_notebooks/extra").mkdir()
+    shutil.copy(source, classroom.root / "source_notebooks/extra/extra.ipynb")
+    shutil.copy(checks, checks.with_name("test_extra.py"))
+    classroom.run("release", "extra")
+    for student in ("one", "two"):
+        handed_in = classroom.hand_in(student, classroom.notebook()).parent
+        shutil.copytree(handed_in, handed_in.with_name("extra"))
+    shutil.rmtree(source.parent)
+    done = classroom.grade()
+    assert "extra: 2 handed in" in done.stdout
+    [note] = done.stderr.splitlines()
+    assert "04_closed_form" in note
+    assert classroom.run("export").stdout.startswith("student,extra,total")
+
+
+def test_verify_names_each_fault(classroom):
+    with classroom.editing() as cells:
+        cells["figure_class"]["source"] = "leftover = 1"
+        cells["use_slope"]["source"] = "print(slope_from_sums(hours, scores))"
+        del cells["check_variance"]
+    with classroom.assignment.checks.open("a", encoding="utf-8") as checks:
+        checks.write('''
+@variance.mistake()
+def harmless(x):
+    """It is right."""
+    return np.mean(x**2) - x.mean() ** 2
+
+@variance.mistake()
+def twin(x):
+    """It is another mistake over again."""
+    return np.mean(x * x)
+''')
+    report = classroom.run("verify", "--seeds", "1", fails=True).stdout.splitlines()
+    faults = [
+        "binds ['leftover']",
+        'No cell runs check("variance")',
+        "stops with NotImplementedError",
+        "harmless earns full marks",
+        "twin is named as does_not_centre",
+    ]
+    assert [sum(fault in line for line in report) for fault in faults] == [1] * len(faults)
+    assert len(report) == 1 + len(faults)
+
+
+@pytest.mark.parametrize("fixture", ["", ", tmp_path"], ids=["plain", "with a fixture"])
+def test_a_check_may_skip_and_a_faulty_one_is_not_a_zero(classroom, fixture):
+    classroom.hand_in("ada", classroom.notebook())
+    with classroom.assignment.checks.open("a", encoding="utf-8") as checks:
+        checks.write(
+            f"\nimport pytest\n@checks(variance)\ndef test_faulty(student{fixture}):\n    1 / 0\n"
+            f"@checks(covariance)\ndef test_later(student{fixture}):\n    pytest.skip()\n"
+        )
+    assert "ZeroDivisionError" in classroom.grade().stdout
+    rows = classroom.exported()
+    assert rows.pop(("ada", "variance")) == ("", "review", "")
+    del rows["ada", classroom.written]
+    assert {status for _, status, _ in rows.values()} == {"correct"}
+
+
+def test_nbval_fails_on_a_broken_solution(classroom):
+    root, source = Path(__file__).parents[2], classroom.assignment.source
+    shutil.copy(root / "conftest.py", classroom.root)
+    with classroom.editing() as cells:
+        # The checks do not pass this many rows, so only a stored number can give it away.
+        solution = "".join(cells["slope_from_sums"]["source"])
+        cells["slope_from_sums"]["source"] = solution.replace("len(x)", "len(x) + (len(x) == 40)")
+        kept = [*cells][: [*cells].index("use_slope") + 1]
+        for name, cell in cells.items():
+            if name not in kept and "BEGIN SOLUTION" not in json.dumps(cell):
+                cell.update(cell_type="raw", metadata={})
+                cell.pop("outputs", None), cell.pop("execution_count", None)
+    options = ["--nbval", "--nbval-current-env", source.relative_to(classroom.root)]
+    output = classroom.run(*options, program="pytest", fails=True).stdout
+    assert "Cell outputs differ" in output
+    assert "1 failed" in output
