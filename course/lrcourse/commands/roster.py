@@ -1,6 +1,7 @@
 """`lrcourse roster`."""
 
 from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 
 from lrcourse.commands import say
@@ -27,7 +28,8 @@ def run(file: Path) -> None:
 
     changes = []
     for name, student in sorted(roster.students.items()):
-        if (old := before.get(name)) != student:
+        old = before.get(name)
+        if not old or replace(old, number=student.number) != student:
             known = "gone" if student.gone else "back" if old and old.gone else "updated"
             changes.append((known if old else "new", name, student.name, student.email))
     count = len(set(filter(None, sheet.students))) + sheet.students.count("")
@@ -44,5 +46,5 @@ def run(file: Path) -> None:
         if "" in sheet.students:
             say("Rows with no e-mail address are matched by name, to the gradebook's students.")
         say("Now collect this assignment's zip, even if you have already: that enters the times.")
-    elif sheet.kind == "moodle":
+    elif sheet.kind == "moodle" and len(roster.sheets) == 1:
         say("For times and namesakes, also give each assignment's grading worksheet to `roster`.")

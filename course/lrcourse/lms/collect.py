@@ -94,7 +94,7 @@ def _uploads(
         entries = [entry for _, entry in group]
         if system != "plain" or student in roster.students or any(e.is_work for e in entries):
             uploads.append(Upload(main, matches[main.key], entries))
-        else:
+        elif main.key != "index.html":  # Brightspace's list of comments.
             ignored.append(main.key)
     if not uploads:
         raise CourseError("There is nothing to collect there: it holds no notebook or zip.")

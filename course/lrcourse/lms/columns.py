@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple
+from unicodedata import normalize
 
 from lrcourse.errors import CourseError
 from lrcourse.folder import Assignment
@@ -29,7 +30,7 @@ def find_column(sheet: Sheet, assignment: Assignment) -> Column:
     columns = [
         Column(position, found["title"], found.groupdict().get("most") or "")
         for position, heading in enumerate(sheet.header)
-        if (found := re.fullmatch(_HEADINGS[sheet.kind], heading, re.IGNORECASE))
+        if (found := re.fullmatch(_HEADINGS[sheet.kind], normalize("NFKC", heading), re.IGNORECASE))
     ]
     name, told = assignment.name, assignment.course.settings.of(assignment.name).column
     for wanted in [told] if told else [name, name.lstrip("0123456789")]:
@@ -58,7 +59,7 @@ def maximum(roster: Roster, sheet: Sheet, column: Column, assignment: Assignment
     if sheet.kind in {"moodle", "worksheet"} and (
         own := roster.sheet("worksheet", assignment.name)
     ):
-        cells += own.column("maximumgrade")[:1]
+        cells += own.column("maximumgrade")
     if most := next(filter(None, map(read_number, cells)), None):
         return most
     raise CourseError(
@@ -71,5 +72,7 @@ def maximum(roster: Roster, sheet: Sheet, column: Column, assignment: Assignment
 
 def read_number(cell: str) -> float | None:
     """Read 18.5, 18,5 or 1.000,00. What could be either, as 1,000 could, gives None."""
-    found = re.fullmatch(r"(\d+|\d{1,3}(?:[., ]\d{3})+(?=[.,]))(?:[.,](\d\d?|\d{4,}))?", cell)
+    found = re.fullmatch(
+        r"(\d+|\d{1,3}(?:[., ]\d{3})+(?=[.,]))(?:[.,](\d\d?|\d{4,}))?", cell.strip()
+    )
     return float(re.sub(r"\D", "", found[1]) + f".{found[2] or 0}") if found else None

@@ -47,7 +47,7 @@ def import_file(
             raise CourseError(f"{owner.name} and {assignment.name} both go to {column.title!r}.")
         for index, student in enumerate(sheet.students):
             if student in standings:
-                old = rows[index][column.position]
+                old = rows[index][column.position].strip()
                 new, remark = _cell(sheet.kind, standings[student], most, old)
                 if new:
                     rows[index][column.position] = new

@@ -12,7 +12,8 @@ from lrcourse.lms.sheet import Sheet
 
 # What people put in a file's name beside their own.
 _FILLER = (
-    r"(hw|homework|assignment|lab|ps|pset|v|copy|final|late|notebook|of|submissions?|untitled)\d*"
+    r"((hw|homework|assignment|lab|pset|copy|of|final|late|notebook|submissions?|untitled)"
+    r"\d?\d?|v\d)"
 )
 
 

@@ -19,7 +19,7 @@ def squash(text: str) -> str:
 
 def printable(text: str) -> str:
     """Return `text` with nothing in it that could steer a terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else "?" for c in text)
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]", "?", text)
 
 
 def tidy(text: str) -> str:

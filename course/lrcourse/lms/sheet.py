@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 from lrcourse.lms.names import squash, tidy
@@ -34,7 +35,7 @@ class Sheet:
         """Return the cells under a squashed heading, or empty ones if there is none."""
         headings = [squash(cell) for cell in self.header]
         index = headings.index(heading) if heading in headings else None
-        return ["" if index is None else row[index] for row in self.rows]
+        return ["" if index is None else row[index].strip() for row in self.rows]
 
     def participants(self) -> list[str]:
         return [re.sub(r"\D", "", cell) for cell in self.column("identifier")]
@@ -72,23 +73,32 @@ def read_sheet(path: Path) -> tuple[Sheet, list[Person]]:
     sheet = Sheet(kind, table.header, [])
     people: list[Person] = []
     for line, row in table.rows.items():
-        cells_by_role = {role: tidy(row[index]) for role, index in columns.items()}
-        if kind == "canvas" and not people and not cells_by_role["key"] and _is_preamble(row):
+        said = {role: tidy(row[index]) for role, index in columns.items()}
+        if kind == "canvas" and not people and not said["key"] + said.get("username", ""):
             sheet.above.append(row)
-        elif kind != "canvas" or cells_by_role.get("name") != "Student, Test":
+        elif kind != "canvas" or said.get("name") != "Student, Test":
             sheet.rows.append(row)
-            people.append(_person(kind, cells_by_role, line))
+            people.append(_person(kind, said, line))
     if not people:
         raise ValueError("it lists no students")
-    for person, cell in zip(people, sheet.column("lastmodifiedsubmission"), strict=True):
+    if kind == "worksheet":
+        _check_worksheet(sheet, people)
+    return sheet, people
+
+
+def _check_worksheet(sheet: Sheet, people: list[Person]) -> None:
+    columns = sheet.participants(), sheet.column("lastmodifiedsubmission")
+    for person, number, cell in zip(people, *columns, strict=True):
+        if not number:
+            raise ValueError(f"line {person.line} has no participant number. Mend or remove it")
         if any(map(str.isdigit, cell)) and not clock_time(cell):
             raise ValueError(
                 f"line {person.line} has the time {cell!r}, which should be like "
                 "'Tuesday, 3 March 2026, 10:15 AM'. Download it with Moodle set to English"
             )
-    return sheet, people
 
 
+@cache
 def clock_time(text: str) -> str:
     """Return a time that names its month, or is ISO already, as ISO. Any other gives ""."""
     text = re.sub(r"^[a-z]+day|,", " ", tidy(text).lower())
@@ -119,18 +129,14 @@ def _kind(table: Table) -> str:
     return "plain"
 
 
-def _is_preamble(row: list[str]) -> bool:
-    return next((squash(cell) for cell in row if cell), "") in {
-        "pointspossible",
-        "manualposting",
-        "muted",
-    }
-
-
 def _person(kind: str, cells: dict[str, str], line: int) -> Person:
     if kind == "brightspace":
         cells = {role: cell.removeprefix("#") for role, cell in cells.items()}
-    if "," in cells.get("name", "") and not cells.get("last"):
+    for role in cells.keys() & {"number", "key"}:  # As a spreadsheet may have left them.
+        cells[role] = re.sub(r"^(\d+)\.0$", r"\1", cells[role])
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", cells[role]):
+            raise ValueError(f"line {line} has {cells[role]}, an id that a spreadsheet has rounded")
+    if kind != "worksheet" and "," in cells.get("name", "") and not cells.get("last"):
         cells["last"], cells["first"] = map(str.strip, cells.pop("name").split(",", 1))
     email = cells.pop("email", "").lower()
     if email and not re.fullmatch(r"[^@\s]+@[^@\s]+", email):

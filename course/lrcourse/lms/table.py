@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,12 +45,13 @@ def read_table(path: Path) -> Table:
     text = _text(path)
     # csv.Sniffer is misled by a title and fails on one column. The headings are a surer guide.
     separator = max(",;\t|", key=lambda separator: _header(text, separator)[0])
-    (known, _), start, header = _header(text, separator)
+    known, start, header = _header(text, separator)
     if not known:
-        start, header = 0, ["email" if "@" in text else "username"]
+        header = ["email" if "@" in text else "username"]
     rows = {}
-    for line, row in _rows(text, separator, strict=True):
-        filled = [cell for cell in row if cell]
+    padded = any(cell.startswith(" ") for cell in header)
+    for line, row in _rows(text, separator, strict=True, padded=padded):
+        filled = [cell for cell in row if cell.strip()]
         comment = row[0].startswith("# ") or (len(filled) == 1 and row[0].startswith("#"))
         if line <= start or row == header or comment:
             continue
@@ -59,10 +61,10 @@ def read_table(path: Path) -> Table:
                 "the LMS's file with its language set to English"
             )
         row = row if known else filled
-        if any(row[len(header) :]):
+        if "".join(row[len(header) :]).strip():
             raise ValueError(f"line {line} has more cells than the header. Is a comma unquoted?")
         rows[line] = (row + [""] * len(header))[: len(header)]
-    return Table(header, rows)
+    return Table([cell.strip() for cell in header], rows)
 
 
 def _text(path: Path) -> str:
@@ -77,28 +79,29 @@ def _text(path: Path) -> str:
     return str(text)
 
 
-def _header(text: str, separator: str) -> tuple[tuple[int, int], int, list[str]]:
-    """Return the likeliest header near the top: how good it is, its line and its cells."""
-    best: tuple[tuple[int, int], int, list[str]] = (0, 0), 0, []
-    for line, row in _rows(text, separator, strict=False):
-        if line > 50:
-            break
-        if len(roles(row)) > best[0][0]:
-            width = max(index for index, cell in enumerate(row) if cell) + 1
-            best = (len(roles(row)), width), line, row[:width]
+def _header(text: str, separator: str) -> tuple[int, int, list[str]]:
+    """Return the likeliest header near the top: its count of known headings, line and cells."""
+    best: tuple[int, int, list[str]] = 0, 0, []
+    for line, row in islice(_rows(text, separator), 50):
+        known = [squash(row[index]) for index in roles(row).values()]
+        if len(known) > best[0] and known != ["sid"]:  # On its own, that is somebody called Sid.
+            width = max(index for index, cell in enumerate(row) if cell.strip()) + 1
+            best = len(known), line, row[:width]
     return best
 
 
-def _rows(text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
+def _rows(
+    text: str, separator: str, *, strict: bool = False, padded: bool = False
+) -> Iterator[tuple[int, list[str]]]:
     # Spaces after a closing quote are harmless, but strict reading would refuse them.
     text = re.sub(rf'" +(?=[{separator}\r\n]|$)', '"', text) if strict else text
     lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=strict)
     line = 1
     try:
         for row in reader:
-            if any(cells := [cell.strip() for cell in row]):
-                yield line, cells
+            if "".join(row).strip():
+                yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
         if strict:

@@ -35,14 +35,14 @@ class Unpacker:
         found = list(self._wanted(entries, depth=0))
         notebooks = {data: self._other(data) for entry, data in found if entry.is_notebook}
         ours = {data for data, other in notebooks.items() if not other}
-        kept = ours or set(notebooks)
+        kept = set(ours or notebooks)
+        alone = len(kept) == 1
         named: list[tuple[str, bytes]] = []
         for entry, data in found:
             if not entry.is_notebook:
                 named.append((entry.parts[-1], data))
             elif data in kept:
                 kept.remove(data)  # A second copy of it adds nothing.
-                alone = len(ours or notebooks) == 1
                 named.insert(
                     0, (f"{self.assignment.name}.ipynb" if alone else entry.parts[-1], data)
                 )

@@ -1,0 +1,126 @@
+"""Due dates, extensions and the late policy."""
+
+import pickle
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lrcourse.deadlines import Arrival, Lateness, lateness
+from lrcourse.errors import CourseError
+from lrcourse.lms.arrival import arrival
+from lrcourse.settings import LatePolicy, Terms, read_settings
+
+PARIS = ZoneInfo("Europe/Paris")
+POLICY = LatePolicy(grace_minutes=15, percent_per_day=10, max_percent=25)
+
+
+def at(text):
+    return datetime.fromisoformat(text).replace(tzinfo=PARIS)
+
+
+DUE = at("2026-03-03 23:59")
+
+
+@pytest.fixture
+def read(tmp_path):
+    (tmp_path / "source_notebooks/one").mkdir(parents=True)
+
+    def read(text, top='timezone = "europe/paris"\n[assignments.one]'):
+        (tmp_path / "course.toml").write_text(f"{top}\n{text}")
+        return read_settings(tmp_path / "course.toml")
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("due", "time", "days", "percent"),
+    [
+        ("2026-03-03 23:59", "2026-03-04 00:14:59", 0, 0),
+        ("2026-03-03 23:59", "2026-03-04 00:15", 1, 10),
+        ("2026-03-03 23:59", "2026-03-04 23:59:59", 1, 10),
+        ("2026-03-03 23:59", "2026-03-05 00:00", 2, 20),
+        ("2026-03-03 23:59", "2026-03-13 12:00", 10, 25),
+        ("2026-10-24 23:59", "2026-10-25 23:59", 1, 10),  # A day of 25 hours,
+        ("2026-03-28 23:59", "2026-03-30 00:01", 2, 20),  # and one of 23.
+    ],
+)
+def test_each_day_begun_after_the_grace_costs_its_share(due, time, days, percent):
+    came = Arrival(at(time).astimezone(UTC))
+    assert lateness(Terms(due=at(due)), POLICY, "ada", came) == Lateness(days, percent)
+
+
+@given(st.integers(-2000, 20_000), st.integers(0, 5000), st.floats(0, 300))
+def test_coming_sooner_or_having_longer_never_costs_more(minutes, sooner, extension):
+    def percent(minutes, extension):
+        came = Arrival(DUE.astimezone(UTC) + timedelta(minutes=minutes))
+        return lateness(Terms(due=DUE, extensions={"ada": extension}), POLICY, "ada", came).percent
+
+    assert 0 <= percent(minutes - sooner, extension) <= percent(minutes, 0) <= 25
+
+
+def test_work_flagged_late_waits_only_while_the_answer_matters():
+    def percent(policy=POLICY, collected="2026-03-06 12:00", **terms):
+        came = Arrival(flagged=True, no_later_than=at(collected))
+        return lateness(Terms(**{"due": DUE} | terms), policy, "ada", came).percent
+
+    assert percent() is None
+    assert percent(extensions={"ada": 1}) is None
+    assert percent(extensions={"ada": 3}) == 0
+    assert percent(LatePolicy()) == percent(due=None) == percent(days_late={"ada": 0}) == 0
+    assert percent(days_late={"ada": 1.5}) == 20
+    assert percent(days_late={"ada": 2}, extensions={"ada": at("2026-03-04 23:59")}) == 10
+
+
+@pytest.mark.parametrize(
+    "due", ["2026-03-03", '"2026-03-03"', '"2026-03-03 23:59"', "2026-03-03T22:59:00Z"]
+)
+def test_a_due_date_may_be_written_in_several_ways(read, due):
+    settings = read(f"due = {due}\nreveal = true")
+    assert pickle.loads(pickle.dumps(settings)).of("one") == Terms(due=DUE, reveal=True)
+
+
+def test_an_hour_that_comes_twice_is_due_the_second_time(read):
+    assert read('due = "2026-10-25 02:30"').of("one").due.utcoffset() == timedelta(hours=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('due = "3/4/2026"', "must be like"),
+        ("deu = 2026-03-03", "'deu' is not a setting"),
+        ("extensions = { ada = 2 }", "no due date to extend"),
+        ("due = 2026-03-03\nextensions = { ada = 2025-03-09 }", "before the due date"),
+        ("days_late = { ada.li = 2 }", "in quotes"),
+        ("days_late = { ada = -1 }", "from 0"),
+        ('excused = "ada"', "a list of ids"),
+        ("[assignments.two]", "'two', which is not an assignment"),
+        ("[late]\npercent_per_day = '10%'", "must be a number"),
+    ],
+)
+def test_a_bad_term_is_named(read, text, cause):
+    with pytest.raises(CourseError, match=cause):
+        read(text)
+
+
+def test_a_due_date_needs_a_real_zone(read):
+    with pytest.raises(CourseError, match="needs a time zone"):
+        read("due = 2026-03-03", top="[assignments.one]")
+    with pytest.raises(CourseError, match="timezone must be a name"):
+        read("", top='timezone = "Paris"')
+
+
+@pytest.mark.parametrize(
+    "stamp", ["22:59:00.000000 UTC", "23:59:00 CET", "17:59:00 -0500", "22:59"]
+)
+def test_the_exchanges_timestamp_gives_the_time(tmp_path, stamp):
+    (tmp_path / "timestamp.txt").write_text(f"2026-03-03 {stamp}\n")
+    assert arrival(tmp_path, PARIS).time == DUE
+
+
+def test_an_unreadable_timestamp_is_asked_about_and_none_is_on_time(tmp_path):
+    assert arrival(tmp_path, PARIS) == Arrival()
+    (tmp_path / "timestamp.txt").write_text("2026-03-03 23:59:00 IST")
+    assert arrival(tmp_path, PARIS) == Arrival(flagged=True)
