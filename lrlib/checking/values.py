@@ -45,6 +45,8 @@ def _encode_numbers(value: object) -> Any:
     array = np.asarray(value)
     if array.size > MAX_VALUES:
         return {"opaque": f"an array of shape {array.shape}"}
+    if array.dtype.kind == "U" and array.ndim == 0:  # As np.where and np.select give a word.
+        return encode(str(array))
     if array.dtype.kind == "O":  # Fractions, decimals and the like.
         array = array.astype(np.float64)
     if array.dtype.kind not in "biuf":

@@ -102,7 +102,8 @@ def _diagnose(results: Sequence[CheckResult], mistakes: Sequence[KnownMistake]) 
     def slip_of(title: str, failure: Trial) -> Slip:
         if failure.right_result or failure.outcome.stopped:
             return general_slip([failure])
-        if failure.case.measure and failure.outcome.raised:
+        nothing = all(each.value is None for each in failure.outcomes)
+        if failure.case.measure and (failure.outcome.raised or nothing):
             return general_slip([failure])
         if title in symptoms and failure.case.raises:
             return symptoms[title]

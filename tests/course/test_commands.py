@@ -19,7 +19,7 @@ def test_demo_grades_a_class_and_names_what_to_open(released, tmp_path):
     output = released.run("demo", "--students", "3", cwd=tmp_path).stdout
     assert output.count("3 handed in") == 6
     named = re.findall(r"lrcourse-demo-2\S+", output)
-    assert [(tmp_path / name).exists() for name in named] == [True] * 3
+    assert [(tmp_path / name).exists() for name in named] == [True] * 4
     assert (tmp_path / "lrcourse-demo").read_text() == "mine"
 
 

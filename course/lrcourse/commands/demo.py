@@ -7,6 +7,7 @@ from pathlib import Path
 from lrcourse.authoring.create import create
 from lrcourse.authoring.simulate import simulate_class
 from lrcourse.commands import say
+from lrcourse.files import write_whole
 from lrcourse.marking import grade as grading
 from lrcourse.reporting.summary import summary
 from lrcourse.sandbox.system import why_no_confinement
@@ -20,25 +21,32 @@ def run(folder: Path | None, students: int) -> None:
     say(f"Making a course in {folder}, with a simulated class of {students}.")
     from lrcourse.authoring.release import release
     from lrcourse.lms.standing import standings
-    from lrcourse.reporting import export
+    from lrcourse.reporting.export import write_by_student
+    from lrcourse.reporting.report import report_page
 
     assignments = course.assignments()
-    for assignment in assignments:
+    slips: dict[Path, int] = {}
+    for seed, assignment in enumerate(assignments):
         release(assignment)
-        simulate_class(assignment, students)
+        simulate_class(assignment, students, seed)
         # All the code is our own, so a machine with no confinement is no risk.
         graded = grading.grade(assignment, confined=not why_no_confinement())
-        print(summary(assignment, graded), end="\n\n")
-    with (folder / "grades.csv").open("w", encoding="utf-8", newline="") as out:
-        export.write_by_student({each: standings(each) for each in assignments}, out)
+        print(summary(assignment, graded), end="\n\n", flush=True)
+        for student, result in graded.results.items():
+            slips[assignment.feedback(student)] = sum(r.status == "partial" for r in result.rows)
 
-    def slips(student: str) -> int:
-        return sum(row.status == "partial" for row in graded.results[student].rows)
+    # Nobody has marked the written answers.
+    found = {each: standings(each, without_unmarked=True) for each in assignments}
+    grades, report = course.root / "grades.csv", course.root / "reports" / "class.html"
+    with grades.open("w", encoding="utf-8", newline="") as out:
+        write_by_student(found, out)
+    write_whole(report, report_page(course.settings.title, found))
 
     print(f"Done in {time.monotonic() - started:.1f} s. Now open:")
     for label, path in (
-        ("A feedback page", assignment.feedback(max(graded.results, key=slips))),
-        ("The student notebook", assignment.released),
-        ("The grades", course.root / "grades.csv"),
+        ("A feedback page", max(slips, key=slips.__getitem__)),
+        ("The class report", report),
+        ("The first notebook", assignments[0].released),
+        ("The grades", grades),
     ):
-        print(f"  {label:21} {folder / path.relative_to(course.root)}")
+        print(f"  {label:19} {folder / path.relative_to(course.root)}")

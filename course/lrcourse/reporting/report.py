@@ -1,0 +1,101 @@
+"""Write the class report, which tells an instructor what to teach again."""
+
+import math
+from collections import Counter, defaultdict
+from statistics import mean, median
+from typing import Any, NamedTuple
+
+from lrcourse.folder import Assignment
+from lrcourse.lms.standing import Standing
+from lrcourse.reporting.pages import template
+from lrcourse.reporting.results import Result, Row
+
+_BINS = 10
+
+
+class Group(NamedTuple):
+    """The students who went wrong in one way, and the answer of one of them."""
+
+    example: Row
+    students: list[str]
+
+    @property
+    def hint(self) -> str:
+        verdict = self.example.mark.verdict
+        return next(loss.hint for loss in verdict.losses if loss.mistake == verdict.mistake)
+
+
+def report_page(title: str, standings: dict[Assignment, dict[str, Standing]]) -> str:
+    parts = [_part(assignment.name, of_class) for assignment, of_class in standings.items()]
+    return template("report.html").render(title=title, parts=parts)
+
+
+def _part(name: str, standings: dict[str, Standing]) -> dict[str, Any]:
+    results = {student: each.result for student, each in standings.items() if each.result}
+    outcomes: dict[str, Counter[str]] = defaultdict(Counter)
+    named: dict[tuple[str, ...], Group] = {}
+    unnamed: dict[tuple[str, ...], Group] = {}
+    for student, result in results.items():
+        for row in result.rows:
+            verdict = row.mark.verdict
+            outcomes[row.exercise][_outcome(row)] += 1
+            if verdict.losses and _outcome(row) != "correct":
+                groups = named if verdict.mistake else unnamed
+                key = row.exercise, verdict.mistake, *verdict.specimen
+                groups.setdefault(key, Group(row, [])).students.append(student)
+    return {
+        "name": name,
+        "graded": len(results),
+        "spread": _spread([each for each in results.values() if not each.reasons_to_wait()]),
+        "outcomes": outcomes,
+        "named": _commonest_first(named),
+        "unnamed": _commonest_first(unnamed),
+        "people": _people(standings),
+    }
+
+
+def _commonest_first(groups: dict[tuple[str, ...], Group]) -> list[Group]:
+    return sorted(groups.values(), key=lambda group: -len(group.students))
+
+
+def _outcome(row: Row) -> str:
+    if row.status != "manual":
+        return row.status
+    score = row.entry.score or 0
+    return "correct" if score >= row.mark.points else "partial" if score > 0 else "wrong"
+
+
+def _spread(results: list[Result]) -> dict[str, Any] | None:
+    """Compare like with like: an answer that anyone waits for is left out for everyone."""
+    waiting = {row.exercise for result in results for row in result.rows if row.unmarked}
+    rows = [[row for row in result.rows if row.exercise not in waiting] for result in results]
+    points = sum(row.mark.points for row in rows[0]) if rows else 0
+    if not points:
+        return None
+    scores = [sum(row.entry.score or 0 for row in own) for own in rows]
+    places = (math.floor(round(_BINS * score / points, 6)) for score in scores)
+    counts = Counter(min(max(place, 0), _BINS - 1) for place in places)
+    return {
+        "points": points,
+        "without": sorted(waiting),
+        "mean": mean(scores),
+        "median": median(scores),
+        "bins": [(points * place / _BINS, counts[place]) for place in range(_BINS)],
+    }
+
+
+def _people(standings: dict[str, Standing]) -> dict[str, list[str]]:
+    people = defaultdict(list)
+    for student, standing in standings.items():
+        result, days = standing.result, standing.lateness.days
+        if days != 0:
+            how = f"{days} day{'s' * (days != 1)}" if days else "not known by how much"
+            people["late"].append(f"{student} ({how})")
+        if result and result.score is None and standing.state != "excused":
+            if reasons := result.reasons_to_wait():
+                people["review"].append(f"{student}: {' '.join(reasons)}")
+            if any(row.unmarked for row in result.rows):
+                people["unmarked"].append(student)
+        else:
+            people[standing.state].append(student)
+    return dict(people)
