@@ -9,13 +9,19 @@ RUNTIME := .venv/.has-runtime
 TOOLS := .venv/.has-tools
 endif
 
-.PHONY: demo test lint outputs bench
+SEEDS ?= 3
+
+.PHONY: demo test verify lint outputs bench
 
 demo: $(RUNTIME)
 	@$(BIN)/lrcourse demo
 
 test: $(TOOLS)
-	$(BIN)/python -m pytest -q
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+verify: $(RUNTIME)
+	course=$$(mktemp -d) && trap 'rm -rf "$$course"' EXIT && $(BIN)/lrcourse init "$$course" \
+	  && cd "$$course" && "$(abspath $(BIN))/lrcourse" verify --seeds $(SEEDS)
 
 lint: $(TOOLS)
 	$(BIN)/ruff check . .ci
@@ -26,7 +32,7 @@ outputs: $(RUNTIME)
 	$(BIN)/python .ci/refresh_outputs.py
 
 bench: $(RUNTIME)
-	$(BIN)/python benchmarks/grading.py
+	$(BIN)/python benchmarks/speed.py
 
 .venv/.has-runtime: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or later is needed: try make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'

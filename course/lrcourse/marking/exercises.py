@@ -98,9 +98,10 @@ def mark_exercises(
             for loss in common.losses[:1]:
                 verdict.specimen = [loss.call, loss.got, loss.expected]
         if tried.borrowed:
-            names = " and ".join(name for name in failed if name in tried.borrowed)
+            names = ", ".join(name for name in failed if name in tried.borrowed)
+            those = "each" if len(tried.borrowed) > 1 else "that"
             verdict.note = (
-                f"This calls your {names}, so it was graded with a right version of that. "
+                f"This calls your {names}, so it was graded with a right version of {those}. "
             )
         if found.overruled:
             verdict.note += "You define this again further down. The answer cell was graded."
