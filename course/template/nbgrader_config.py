@@ -16,5 +16,9 @@ c.GenerateAssignment.exporter_class = "lrcourse.nbgrader_plugin.ReleaseExporter"
 c.Autograde.exporter_class = "lrcourse.nbgrader_plugin.GradingExporter"
 c.GenerateFeedback.exporter_class = "lrcourse.nbgrader_plugin.FeedbackExporter"
 
-# nbgrader cannot grade a renamed notebook, so have the exchange refuse one.
+# On a JupyterHub or a shared machine: the folder through which work goes out and comes back.
+# c.Exchange.root = "/srv/nbgrader/exchange"
+
+# nbgrader cannot grade a renamed notebook, so have the exchange refuse one. Students do not read
+# this file, so their own nbgrader_config.py needs this line too, and the exchange's folder.
 c.ExchangeSubmit.strict = True
