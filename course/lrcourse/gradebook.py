@@ -108,12 +108,13 @@ def read(assignment: Assignment) -> dict[str, dict[str, Entry]]:
         for row in book.db.execute(_grades(notebook)).all():
             note = notes.get((row.notebook_id, row.name))
             score = row.auto_score if row.manual_score is None else row.manual_score
+            comment = (note and note.manual_comment) or ""
             if row.needs_manual_grade and note and (note.auto_comment or "").startswith(_CHANGED):
-                score = None
+                score, comment = None, ""  # Both were about an earlier answer.
             entries[row.student_id][row.name] = Entry(
                 score=None if score is None else score + (row.extra_credit or 0),
                 manual=row.manual_score is not None or bool(row.extra_credit),
-                comment=(note and note.manual_comment) or "",
+                comment=comment,
             )
         return entries
 

@@ -5,7 +5,9 @@ some that students really hand in. `nbgrader_config.py` names them.
 """
 
 import os
+import textwrap
 import weakref
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -55,7 +57,8 @@ def _release(converter: Any) -> None:
                 for news in [*release(assignment), f"Released {assignment.name}."]:
                     converter.log.info(news)
     except CourseError as error:
-        converter.log.error(str(error))
+        # Formgrader shows its log unwrapped.
+        converter.log.error(textwrap.fill(str(error), 60, break_long_words=False))
         raise NbGraderException(str(error)) from None
 
 
@@ -64,8 +67,12 @@ class GradingExporter(NotebookExporter):
 
     unconfined = Bool(False, help="Run student code without confinement.").tag(config=True)
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)  # type: ignore[no-untyped-call]
+    def __init__(self, parent: Any, **options: Any) -> None:
+        super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
+        # nbgrader would copy in what lies beside the source notebook, and whatever a link among the
+        # student's files leads to, and pass all that on as feedback.
+        parent.coursedir = copy(parent.coursedir)
+        parent.coursedir.ignore = ["*"]
         self.workers: dict[str, Worker] = {}
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
@@ -78,11 +85,6 @@ class GradingExporter(NotebookExporter):
             return autograded.read_text(encoding="utf-8"), resources | {
                 "output_extension": ".ipynb"
             }
-        # It has copied in what lay beside the source notebook, and whatever a link among the
-        # student's files led to, and would pass all that on as feedback.
-        for copy in list(autograded.parent.rglob("*")):
-            if copy.is_file():
-                copy.unlink()
         return "{}", resources | {"output_extension": ".ipynb"}
 
     def _worker(self, assignment: Assignment) -> Worker:

@@ -18,6 +18,12 @@ from lrlib.checking.verdict import Verdict
 _RECORD = Path(record.FILE_NAME).absolute()
 
 
+class NotYet(AssertionError):
+    def _render_traceback_(self) -> list[str]:
+        """Have IPython show no traceback, which would push the hint out of Validate's dialog."""
+        return [str(self)]
+
+
 def check(name: str | None = None) -> None:
     """Try one of your functions on practice data, or all of them, and say how it went.
 
@@ -39,7 +45,7 @@ def check(name: str | None = None) -> None:
     else:
         verdict = _try(name, exercises, namespace)
         if not verdict.fine and os.environ.get("NBGRADER_EXECUTION") == "validate":
-            raise AssertionError(display.as_text(name, verdict))
+            raise NotYet(display.as_text(name, verdict))
         display.verdict(name, verdict)
 
 

@@ -71,7 +71,7 @@ def test_nbgrader_makes_the_same_release_or_leaves_the_old_one(classroom):
     with classroom.editing() as cells:
         cells["variance"]["source"] = "".join(cells["variance"]["source"]).replace("mean", "sum")
     failed = nbgrader(classroom, "generate_assignment", NAME, "--force", fails=True)
-    assert "solution of variance" in failed.stderr
+    assert "solution of variance" in " ".join(failed.stderr.split())
     assert contents() == ours
 
 
@@ -90,7 +90,7 @@ def test_manual_marks_and_comments_survive_and_reach_the_student(classroom):
     assert "Seen on paper." in page
 
     classroom.hand_in("ada", classroom.notebook())
-    assert "handed in again, changed" in classroom.grade().stdout
+    assert "changed after you marked it" in classroom.grade().stdout
     assert classroom.exported()["ada", "variance"] == ("", "review", "")
     with book(classroom) as gradebook:
         assert gradebook.find_grade("variance", NAME, NAME, "ada").manual_score == 1.5

@@ -100,7 +100,7 @@ def test_a_failed_check_raises_only_under_validate(released):
     script = f"{released.solutions['variance']}\ncheck('variance')\ncheck('covariance')"
     done = practise(released, script, NBGRADER_EXECUTION="validate")
     assert "variance: all 3 checks pass" in done.stdout
-    assert "AssertionError: covariance: not answered yet" in done.stderr
+    assert "NotYet: covariance: not answered yet" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def test_a_written_answer_waits_is_marked_beside_its_rubric_and_waits_again(clas
         assert rubric[15:45] not in seen
 
     classroom.hand_in("ada", classroom.notebook(written="It cancels, as the terms are huge."))
-    assert "handed in again" in classroom.grade().stdout
+    assert "changed after you marked it" in classroom.grade().stdout
     classroom.grade("--force")
     assert classroom.exported()["ada", name] == ("", "review", "")
     classroom.mark("ada", name, 2)

@@ -61,7 +61,7 @@ class Result:
         causes: dict[str, list[str]] = {}
         for row in self.rows:
             if row.entry.score is None and not row.unmarked:
-                changed = "It was handed in again, changed, after you marked it."
+                changed = "It changed after you marked it. Mark it again, or click Resolve."
                 cause = changed if row.entry.manual else row.mark.verdict.note
                 causes.setdefault(cause, []).append(row.exercise)
         if causes and self.marks.set_aside:

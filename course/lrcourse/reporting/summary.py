@@ -59,8 +59,8 @@ def _waiting(assignment: Assignment, student: str, result: Result) -> list[str]:
         return []
     return [
         "",
-        f"Not graded, and left without a score: {student}",
+        f"Waiting for review, without a score: {student}",
         *(f"  Why   {why}" for why in result.reasons_to_wait()),
         f"  In    {assignment.submitted(student).relative_to(assignment.course.root)}",
-        "  Next  Mend the cause and grade again, or give the marks yourself in Formgrader.",
+        "  Next  Give the marks in Formgrader, or mend the cause and grade again.",
     ]
