@@ -271,7 +271,7 @@ def test_one_batch_of_all_rows_is_an_ordinary_step(student):
 
 @checks(sgd_epoch)
 def test_it_is_right_for_batches_of_equal_size(student):
-    student.expect(*student.draw(9))
+    student.expect(*student.draw(12))  # Four batches of three, so the two counts differ.
 
 
 @checks(sgd_epoch, visible=True)
@@ -348,6 +348,24 @@ def uses_the_first_column_only(X, y, theta):
     return np.mean((y - theta[0] - theta[1] * X[:, 0]) ** 2)
 
 
+@mean_squared_error.mistake()
+def multiplies_instead_of_matrix_product(X, y, theta):
+    """This treats X as a 1-D array, but it is n × p. Do you get one prediction for each row?"""
+    return np.mean((y - (theta[0] + theta[1] * X)) ** 2)
+
+
+@mean_squared_error.mistake()
+def divides_by_every_entry(X, y, theta):
+    """You divide by n × p, the number of entries in X. How many residuals are there?"""
+    return np.sum((y - theta[0] - X @ theta[1:]) ** 2) / X.size
+
+
+@mean_squared_error.mistake()
+def keeps_only_the_last_row(X, y, theta):
+    """Only the last row counts. Does your loop add to its total, or replace it?"""
+    return (y[-1] - theta[0] - X[-1] @ theta[1:]) ** 2 / len(y)
+
+
 @mse_gradient.mistake()
 def drops_the_factor_2(X, y, theta):
     """You are off by a factor of 2. What does differentiating a square bring down?"""
@@ -416,6 +434,29 @@ def returns_a_column(X, y, theta):
     return (-2 * A.T @ (y - A @ theta) / len(y)).reshape(-1, 1)
 
 
+@mse_gradient.mistake()
+def puts_the_ones_last(X, y, theta):
+    """You treat the last entry of theta as the intercept. Where does the column of ones go?"""
+    A = np.column_stack([X, np.ones(len(X))])
+    return -2 * A.T @ (y - A @ theta) / len(y)
+
+
+@mse_gradient.mistake()
+def sums_over_every_column(X, y, theta):
+    """This works for one input, but all your slopes share one sum. Each needs its own column."""
+    residuals = y - theta[0] - X @ theta[1:]
+    gradient = np.full(len(theta), -2 * np.sum(X.T * residuals) / len(y))
+    gradient[0] = -2 * np.mean(residuals)
+    return gradient
+
+
+@mse_gradient.mistake()
+def keeps_the_square(X, y, theta):
+    """Your residuals are still squared. What is left of a square once it is differentiated?"""
+    A = np.column_stack([np.ones(len(X)), X])
+    return -2 * A.T @ (y - A @ theta) ** 2 / len(y)
+
+
 @gradient_step.mistake()
 def steps_uphill(X, y, theta, learning_rate):
     """Your step makes the loss larger. Which way does the gradient point?"""
@@ -475,6 +516,27 @@ def divides_by_n_twice(X, y, theta, learning_rate):
     A = np.column_stack([np.ones(len(X)), X])
     gradient = 2 * A.T @ (A @ theta - y) / len(y)
     return theta - learning_rate * gradient / len(y)
+
+
+@gradient_step.mistake()
+def uses_the_example_rate(X, y, theta, learning_rate):
+    """Your rate is always 0.1, as in the example. Which argument have you not used?"""
+    A = np.column_stack([np.ones(len(X)), X])
+    return theta - 0.1 * 2 * A.T @ (A @ theta - y) / len(y)
+
+
+@gradient_step.mistake()
+def steps_by_the_loss(X, y, theta, learning_rate):
+    """Every entry moves by the rate times the MSE. That is the height; a step needs the tilt."""
+    return theta - learning_rate * np.mean((y - theta[0] - X @ theta[1:]) ** 2)
+
+
+@gradient_step.mistake()
+def applies_the_factor_twice(X, y, theta, learning_rate):
+    """Your step is 2 / n times the right one. That factor is in the gradient already."""
+    A = np.column_stack([np.ones(len(X)), X])
+    gradient = 2 * A.T @ (A @ theta - y) / len(y)
+    return theta - learning_rate * 2 / len(y) * gradient
 
 
 @gradient_descent.mistake()
@@ -600,6 +662,29 @@ def stops_when_the_loss_rises(X, y, theta_start, learning_rate, n_steps):
     return theta, losses
 
 
+@gradient_descent.mistake()
+def returns_inside_the_loop(X, y, theta_start, learning_rate, n_steps):
+    """You never take a second step. Does your function return before its loop has ended?"""
+    A = np.column_stack([np.ones(len(X)), X])
+    theta = theta_start
+    losses = [np.mean((y - A @ theta) ** 2)]
+    for _ in range(n_steps):
+        theta = theta - learning_rate * 2 * A.T @ (A @ theta - y) / len(y)
+        losses.append(np.mean((y - A @ theta) ** 2))
+        return theta, losses
+    return None
+
+
+@gradient_descent.mistake()
+def repeats_the_starting_loss(X, y, theta_start, learning_rate, n_steps):
+    """Your theta moves, but the loss never changes. At which theta do you measure it?"""
+    A = np.column_stack([np.ones(len(X)), X])
+    theta = theta_start
+    for _ in range(n_steps):
+        theta = theta - learning_rate * 2 * A.T @ (A @ theta - y) / len(y)
+    return theta, [np.mean((y - A @ theta_start) ** 2)] * (n_steps + 1)
+
+
 @max_learning_rate.mistake()
 def drops_the_factor_2(X):
     """Your limit is twice the true one. This course's MSE has no ½: what is its Hessian?"""
@@ -667,6 +752,20 @@ def returns_every_limit(X):
     """There is a number here for each direction. One rate has to be safe for all of them."""
     A = np.column_stack([np.ones(len(X)), X])
     return 2 / np.linalg.eigvalsh(2 * A.T @ A / len(X))
+
+
+@max_learning_rate.mistake()
+def takes_the_second_eigenvalue(X):
+    """This works for one input, where the second eigenvalue is the largest. What if p is 2?"""
+    A = np.column_stack([np.ones(len(X)), X])
+    return 2 / np.linalg.eigvalsh(2 * A.T @ A / len(X))[1]
+
+
+@max_learning_rate.mistake()
+def divides_by_the_parameters(X):
+    """Your Hessian divides by p + 1, the number of parameters. What does the MSE average over?"""
+    A = np.column_stack([np.ones(len(X)), X])
+    return 2 / np.linalg.eigvalsh(2 * A.T @ A / A.shape[1]).max()
 
 
 @standardize.mistake()
@@ -739,6 +838,14 @@ def keeps_two_dimensions(X):
     return (X - mean) / sd, mean, sd
 
 
+@standardize.mistake()
+def divides_after_the_root(X):
+    """Your spreads are √n times too small. Which comes first, dividing by n or the root?"""
+    mean = X.mean(axis=0)
+    sd = np.sqrt(np.sum((X - mean) ** 2, axis=0)) / len(X)
+    return (X - mean) / sd, mean, sd
+
+
 @unstandardize.mistake()
 def keeps_the_intercept(theta, mean, sd):
     """Your intercept is still the prediction at the means. Where should it be measured?"""
@@ -796,6 +903,20 @@ def returns_a_pair(theta, mean, sd):
     """The numbers are right, but the slopes are nested. Return one flat array, like theta."""
     slopes = theta[1:] / sd
     return theta[0] - slopes @ mean, slopes
+
+
+@unstandardize.mistake()
+def shifts_by_the_last_column_only(theta, mean, sd):
+    """Only the last column moves your intercept. Does your loop build on it, or start afresh?"""
+    slopes = theta[1:] / sd
+    return np.append(theta[0] - slopes[-1] * mean[-1], slopes)
+
+
+@unstandardize.mistake()
+def pairs_slopes_with_the_wrong_columns(theta, mean, sd):
+    """Your first slope is made from the intercept. Which entry of theta goes with sd[0]?"""
+    slopes = theta[:-1] / sd
+    return np.append(theta[0] - slopes @ mean, slopes)
 
 
 @sgd_epoch.mistake()
@@ -890,4 +1011,34 @@ def drops_the_factor_2(X, y, theta, learning_rate, batches):
     for rows in batches:
         gradient = A[rows].T @ (A[rows] @ theta - y[rows]) / len(rows)
         theta = theta - learning_rate * gradient
+    return theta
+
+
+@sgd_epoch.mistake()
+def steps_uphill(X, y, theta, learning_rate, batches):
+    """Each step makes its batch's loss larger. Which way does the gradient point?"""
+    A = np.column_stack([np.ones(len(X)), X])
+    for rows in batches:
+        gradient = 2 * A[rows].T @ (A[rows] @ theta - y[rows]) / len(rows)
+        theta = theta + learning_rate * gradient
+    return theta
+
+
+@sgd_epoch.mistake()
+def divides_by_the_number_of_batches(X, y, theta, learning_rate, batches):
+    """You divide by the number of batches. How many rows does this step average over?"""
+    A = np.column_stack([np.ones(len(X)), X])
+    for rows in batches:
+        gradient = 2 * A[rows].T @ (A[rows] @ theta - y[rows]) / len(batches)
+        theta = theta - learning_rate * gradient
+    return theta
+
+
+@sgd_epoch.mistake()
+def takes_the_new_theta_for_a_gradient(X, y, theta, learning_rate, batches):
+    """You use the result of a step as if it were a gradient. It is the new theta already."""
+    A = np.column_stack([np.ones(len(X)), X])
+    for rows in batches:
+        gradient = 2 * A[rows].T @ (A[rows] @ theta - y[rows]) / len(rows)
+        theta = theta - learning_rate * (theta - learning_rate * gradient)
     return theta

@@ -36,10 +36,12 @@ def guesses(
     data.plot(x, y, "o", **_DOTS)
     data.set(xlabel=labels[0], ylabel=labels[1])
     contours = _contours(bowl, x, y, units)
-    # Label each contour once, where it crosses the way from the minimum to the lower left.
-    best, way = lrlib.fit(x, y).theta, np.array([-1, -0.55])
-    curvature = np.mean((way[0] + way[1] * x) ** 2)
-    places = best + np.outer(np.sqrt((np.array(contours.levels) - _lowest(x, y)) / curvature), way)
+    # Label each contour once: the crowded inner two to the lower right, the rest to the lower left.
+    levels = np.array(contours.levels)
+    ways = np.array([(1.0, -0.7)] * 2 + [(-1.0, -0.55)] * (len(levels) - 2))
+    curvatures = np.mean((ways[:, :1] + ways[:, 1:] * x) ** 2, axis=1)
+    reach = np.sqrt((levels - _lowest(x, y)) / curvatures)
+    places = lrlib.fit(x, y).theta + reach[:, None] * ways
     bowl.clabel(contours, manual=places, fmt="%g", fontsize=8, colors=INK)
     ends = np.array([0, x.max()])
     for theta, (color, dashes, marker) in zip(thetas, _LOOKS[: len(thetas)], strict=True):
@@ -148,7 +150,10 @@ def mini_batches(
     for rate, (name, size, color, dashes) in zip(learning_rates, kinds, strict=True):
         per_epoch = -(-len(x) // size)
         run = lrlib.descend(x, y, learning_rate=rate, n_steps=n_epochs * per_epoch, batch_size=size)
-        bowl.plot(*run.path.T, dashes, color=color, linewidth=1)
+        if size == len(x):  # On top, or the erratic path would hide where this one ends.
+            bowl.plot(*run.path.T, dashes, color=color, marker="s", markevery=[-1], zorder=3)
+        else:
+            bowl.plot(*run.path.T, dashes, color=color, linewidth=0.8)
         epochs = np.arange(len(run.mse)) / per_epoch
         loss.plot(epochs, run.mse, dashes, color=color, label=f"{name} a step, α = {rate:g}")
     _loss_axes(loss, _lowest(x, y), units[2], "Epochs")
