@@ -322,6 +322,12 @@ def pairs_every_y_with_every_prediction(y, y_hat):
     return y.reshape(-1, 1) - y_hat
 
 
+@compute_residuals.mistake()
+def skips_the_first_point(y, y_hat):
+    """Your first residual is always 0, and the rest are right. Where does Python start counting?"""
+    return np.append(0.0, (y - y_hat)[1:])
+
+
 @sum_squared_errors.mistake()
 def prediction_lacks_brackets(x, y, theta0, theta1):
     """The slope's term gets added to y. Is the whole prediction being subtracted?"""
@@ -380,6 +386,18 @@ def adds_absolute_residuals(x, y, theta0, theta1):
 def keeps_the_last_square_only(x, y, theta0, theta1):
     """Only the last point is counted. Does your loop add to its total, or replace it?"""
     return (y[-1] - (theta0 + theta1 * x[-1])) ** 2
+
+
+@sum_squared_errors.mistake()
+def doubles_the_residuals(x, y, theta0, theta1):
+    """You double each residual instead of squaring it. How many stars does a power need?"""
+    return np.sum((y - (theta0 + theta1 * x)) * 2)
+
+
+@sum_squared_errors.mistake()
+def compares_predictions_with_x(x, y, theta0, theta1):
+    """You measure the misses between x and the predictions. Which array is being predicted?"""
+    return np.sum((x - (theta0 + theta1 * x)) ** 2)
 
 
 @design_matrix.mistake()
@@ -498,6 +516,12 @@ def adds_the_intercept_for_each_input(X, theta):
 def slopes_are_one_place_out(X, theta):
     """θ₀ also serves as your first slope. Which entry of theta belongs to the first column?"""
     return theta[0] + X @ theta[:-1]
+
+
+@predict.mistake()
+def carries_the_total_over(X, theta):
+    """Each prediction includes the rows before it. Where should your running total start afresh?"""
+    return theta[0] + np.cumsum(X @ theta[1:])
 
 
 @predict.mistake()

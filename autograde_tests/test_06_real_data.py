@@ -355,6 +355,12 @@ def centres_x_first(x, degree):
     return np.column_stack([(x - x.mean()) ** power for power in range(1, degree + 1)])
 
 
+@polynomial_features.mistake()
+def squares_the_previous_column(x, degree):
+    """Your powers go 1, 2, 4, 8 and so on. What should multiply one column to give the next?"""
+    return np.column_stack([x ** (2**step) for step in range(degree)])
+
+
 @standard_errors.mistake()
 def divides_by_n_minus_p(X, y):
     """Your divisor is one too large. How many parameters did the fit estimate in all?"""
@@ -404,7 +410,7 @@ def always_divides_by_n_minus_2(X, y):
 
 @standard_errors.mistake()
 def root_misses_the_noise_variance(X, y):
-    """Only the diagonal is under your root. Check the units: should the noise stay squared?"""
+    """This has σ̂² where the result needs σ̂. Is it outside your root, or squared once more?"""
     A = np.column_stack([np.ones(len(X)), X])
     E = np.sum((y - A @ np.linalg.lstsq(A, y)[0]) ** 2)
     return E / (len(X) - A.shape[1]) * np.sqrt(np.diag(np.linalg.inv(A.T @ A)))
@@ -431,6 +437,22 @@ def puts_the_intercept_last(X, y):
     """The numbers are right, but the intercept's is at the wrong end. Where are your ones?"""
     A = np.column_stack([X, np.ones(len(X))])
     E = np.sum((y - A @ np.linalg.lstsq(A, y)[0]) ** 2)
+    return np.sqrt(E / (len(X) - A.shape[1]) * np.diag(np.linalg.inv(A.T @ A)))
+
+
+@standard_errors.mistake()
+def divisor_lacks_brackets(X, y):
+    """You divide E by n, and take off p and 1 afterwards. Is the whole divisor in brackets?"""
+    A = np.column_stack([np.ones(len(X)), X])
+    E = np.sum((y - A @ np.linalg.lstsq(A, y)[0]) ** 2)
+    return np.sqrt((E / len(X) - X.shape[1] - 1) * np.diag(np.linalg.inv(A.T @ A)))
+
+
+@standard_errors.mistake()
+def residuals_cancel(X, y):
+    """Your results are zero but for rounding. Do the residuals cancel before they are squared?"""
+    A = np.column_stack([np.ones(len(X)), X])
+    E = np.sum(y - A @ np.linalg.lstsq(A, y)[0]) ** 2
     return np.sqrt(E / (len(X) - A.shape[1]) * np.diag(np.linalg.inv(A.T @ A)))
 
 
@@ -505,6 +527,34 @@ def centres_the_misses(X_train, y_train, X_test, y_test):
     return np.std(y_test - theta[0] - X_test @ theta[1:])
 
 
+@holdout_rmse.mistake()
+def divides_after_the_root(X_train, y_train, X_test, y_test):
+    """You divide by m after taking the root. How much of the formula stands under it?"""
+    theta = np.linalg.lstsq(np.column_stack([np.ones(len(X_train)), X_train]), y_train)[0]
+    return np.sqrt(np.sum((y_test - theta[0] - X_test @ theta[1:]) ** 2)) / len(y_test)
+
+
+@holdout_rmse.mistake()
+def squares_after_averaging(X_train, y_train, X_test, y_test):
+    """Your misses cancel before they are squared. Which comes first, squaring or averaging?"""
+    theta = np.linalg.lstsq(np.column_stack([np.ones(len(X_train)), X_train]), y_train)[0]
+    return np.sqrt(np.mean(y_test - theta[0] - X_test @ theta[1:]) ** 2)
+
+
+@holdout_rmse.mistake()
+def predicts_without_the_intercept(X_train, y_train, X_test, y_test):
+    """Your fit has an intercept, but your predictions for the test rows leave it out."""
+    theta = np.linalg.lstsq(np.column_stack([np.ones(len(X_train)), X_train]), y_train)[0]
+    return np.sqrt(np.mean((y_test - X_test @ theta[1:]) ** 2))
+
+
+@holdout_rmse.mistake()
+def halves_instead_of_a_root(X_train, y_train, X_test, y_test):
+    """This is half the mean squared error, not its root. A power of ½ needs brackets."""
+    theta = np.linalg.lstsq(np.column_stack([np.ones(len(X_train)), X_train]), y_train)[0]
+    return np.mean((y_test - theta[0] - X_test @ theta[1:]) ** 2) ** 1 / 2
+
+
 @indicator_columns.mistake()
 def gives_the_baseline_a_column(groups, n_groups):
     """There is one column too many: yours add up to the column of ones. Which group needs none?"""
@@ -555,6 +605,25 @@ def always_makes_two_columns(groups, n_groups):
     return np.column_stack([groups == 1, groups == 2]) * 1.0
 
 
+@indicator_columns.mistake()
+def leaves_the_last_column_empty(groups, n_groups):
+    """The last group's column is never filled. Does a range include the number it stops at?"""
+    columns = np.zeros((len(groups), n_groups - 1))
+    for group in range(1, n_groups - 1):
+        columns[groups == group, group - 1] = 1
+    return columns
+
+
+@indicator_columns.mistake()
+def rows_share_one_list(groups, n_groups):
+    """Every row gets the marks of all the rows. Is each a list of its own, or one list repeated?"""
+    rows = [[0] * (n_groups - 1)] * len(groups)
+    for row, group in zip(rows, groups, strict=True):
+        if group > 0:
+            row[group - 1] = 1
+    return np.array(rows)
+
+
 @variance_inflation.mistake()
 def leaves_out_the_intercept(X):
     """Your fits of one column on the others go through the origin. Each needs an intercept."""
@@ -597,6 +666,13 @@ def divides_a_sum_by_a_mean(X):
 def total_is_not_centred(X):
     """Adding 100 to a column should not change its VIF. What does your R² measure spread from?"""
     return np.diag(np.linalg.inv(np.corrcoef(X.T))) * np.mean(X**2, axis=0) / X.var(axis=0)
+
+
+@variance_inflation.mistake()
+def centres_on_the_whole_table(X):
+    """Your R² measures spread from the mean of all of X. Each column has a mean of its own."""
+    spread = np.mean((X - X.mean()) ** 2, axis=0)
+    return np.diag(np.linalg.inv(np.corrcoef(X.T))) * spread / X.var(axis=0)
 
 
 @variance_inflation.mistake()
