@@ -39,7 +39,7 @@ def table(kind, people=PEOPLE, title=NAME, times=TIMES):
         ),
         "blackboard": (
             f"Last Name|First Name|Username|Last Access|{title} [Total Pts: 50 Score] ¦88",
-            "{last}|{first}|{user}||Needs Grading",
+            "{last}|{first}|{user}||",
         ),
         "brightspace": (
             f"OrgDefinedId|Username|Last Name|First Name|{title} Points Grade "

@@ -184,6 +184,16 @@ def test_what_the_lms_knows_better_is_kept_and_text_stays_text(start):
     ]
 
 
+def test_work_that_blackboard_has_is_not_given_0_for_being_uncollected(start):
+    me = start("blackboard")
+    sheet = table("blackboard")
+    sheet[-1][-1] = "Needs Grading"
+    me.roster(sheet)
+    done = me.run("export", "--to=blackboard")
+    assert "mvos" not in done.out
+    assert "missing here): mvos" in done.err
+
+
 def test_a_number_that_could_be_read_two_ways_is_not_read():
     cells = ["20", "18,5", "1.000,00", "1,000.00", "1,000", "N/A"]
     assert list(map(read_number, cells)) == [20, 18.5, 1000, 1000, None, None]

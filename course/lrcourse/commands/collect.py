@@ -65,6 +65,10 @@ def _explain(doubt: Unmatched, roster: Roster, command: str) -> list[str]:
             who = ", ".join(filter(None, (student.number, student.email))) if student else ""
             lines.append(f"  If it is from {name}{f' ({who})' if who else ''}:")
             lines.append(f"    {settle('match', f'{doubt.key}={name}')}")
+    else:
+        lines.append(
+            "  Next  Get the notebook alone, name it <student>.ipynb and collect that file."
+        )
     return [*lines, "  To leave it out:", f"    {settle('skip', doubt.key)}"]
 
 

@@ -79,7 +79,8 @@ def keep_earlier(
 
 
 def was_seen(assignment: Assignment, student: str, attempt: Attempt) -> bool:
-    return any(earlier(assignment, student).glob(f"*{attempt.digest}*"))
+    folder = earlier(assignment, student)
+    return folder.is_dir() and any(attempt.digest in path.name for path in folder.iterdir())
 
 
 def withdraw(assignment: Assignment, student: str) -> None:

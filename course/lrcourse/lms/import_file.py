@@ -14,7 +14,7 @@ from lrcourse.lms.standing import Standing
 from lrcourse.lms.table import roles
 from lrcourse.reporting.results import number
 
-_KEPT = "Left as the LMS has it (excused there, or a score for work that is missing here)"
+_KEPT = "Left as the LMS has it (excused there, or it has work that is missing here)"
 _CAPPED = "Cut to the maximum, as Moodle skips a grade above it"
 _NO_ROW = "Not in the LMS's file, so not exported"
 _EXEMPT = "Excused, which this file cannot say, so exempt them in the LMS"
@@ -71,7 +71,8 @@ def _cell(kind: str, standing: Standing, most: float, old: str) -> tuple[str, st
         return ("EX", "") if kind == "canvas" else ("", _EXEMPT)
     if standing.score is None:
         return "", ""
-    if old.upper() in {"EX", "N/A"} or (standing.state == "missing" and read_number(old)):
+    has_work = read_number(old) or old.lower() == "needs grading"
+    if old.upper() in {"EX", "N/A"} or (standing.state == "missing" and has_work):
         return "", _KEPT
     score = round(max(standing.score, 0) * most / (standing.points or 1), 2)
     if score > most and kind in {"moodle", "worksheet"}:

@@ -1,12 +1,10 @@
 """Recognise a class list, and read who is on it."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
-from functools import cache
 from pathlib import Path
 
+from lrcourse.lms.clock import clock_time
 from lrcourse.lms.names import squash, tidy
 from lrcourse.lms.table import Table, read_table, roles
 
@@ -96,18 +94,6 @@ def _check_worksheet(sheet: Sheet, people: list[Person]) -> None:
                 f"line {person.line} has the time {cell!r}, which should be like "
                 "'Tuesday, 3 March 2026, 10:15 AM'. Download it with Moodle set to English"
             )
-
-
-@cache
-def clock_time(text: str) -> str:
-    """Return a time that names its month, or is ISO already, as ISO. Any other gives ""."""
-    text = re.sub(r"^[a-z]+day|,", " ", tidy(text).lower())
-    text = " ".join(re.sub(r" (\d\d?)(\d\d) ?(?=[ap]m$)", r" \1:\2 ", text).split())  # 110 PM
-    for day in ("%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %Y", "%Y-%m-%d"):
-        for clock in (" %I:%M %p", " %H:%M", " %H:%M:%S", "-%H-%M-%S"):
-            with suppress(ValueError):
-                return datetime.strptime(text, day + clock).isoformat()
-    return ""
 
 
 def _kind(table: Table) -> str:

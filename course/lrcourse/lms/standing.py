@@ -39,7 +39,9 @@ def standings(assignment: Assignment, *, without_unmarked: bool = False) -> dict
     course, roster = assignment.course, Roster.load(assignment.course)
     handed_in = set(assignment.students())
     students = {*gradebook.students(course), *roster.students}
-    students.update(student for each in course.assignments() for student in each.students())
+    names = {each.name for each in course.assignments()}
+    folders = (course.root / "submitted").glob("[!.]*/*/")
+    students.update(folder.parent.name for folder in folders if folder.name in names)
     terms = course.settings.of(assignment.name)
     _check_ids(assignment, [*terms.extensions, *terms.days_late, *terms.excused], students)
 

@@ -43,9 +43,8 @@ class Unpacker:
                 named.append((entry.parts[-1], data))
             elif data in kept:
                 kept.remove(data)  # A second copy of it adds nothing.
-                named.insert(
-                    0, (f"{self.assignment.name}.ipynb" if alone else entry.parts[-1], data)
-                )
+                name = f"{self.assignment.name}.ipynb" if alone else entry.parts[-1]
+                named.append((name, data))
         return _with_safe_names(named), "" if ours else min(notebooks.values(), default="")
 
     def _wanted(self, entries: list[Entry], depth: int) -> Iterator[tuple[Entry, bytes]]:
@@ -63,7 +62,7 @@ class Unpacker:
         data = entry.read()
         self.files_read += 1
         self.bytes_read += len(data)
-        self.room -= len(data)
+        self.room -= len(data) + 20_000  # Even an empty file brings folders and our own files.
         if self.room < 0:
             raise CourseError(
                 "Collecting stopped, as the download would fill the disk or unpack to more than "

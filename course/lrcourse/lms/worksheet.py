@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 
+from lrcourse.lms.clock import clock_time
 from lrcourse.lms.labels import Labelled
 from lrcourse.lms.matching import Matcher
-from lrcourse.lms.sheet import Sheet, clock_time
+from lrcourse.lms.sheet import Sheet
 
 
 def claim(matcher: Matcher, labelled: list[Labelled]) -> Sheet | None:
