@@ -33,7 +33,9 @@ def interact(figure: Figure, move: Callable[..., None], *inputs: Slider | Menu) 
 
     look = {"style": {"description_width": "130px"}, "layout": {"width": "520px"}}
     controls = [
-        (FloatSlider if isinstance(each, Slider) else Dropdown)(**each._asdict(), **look)
+        FloatSlider(**each._asdict(), **look, readout_format=".6~f")
+        if isinstance(each, Slider)
+        else Dropdown(**each._asdict(), **look)
         for each in inputs
     ]
     bundle = VBox(controls)._repr_mimebundle_()

@@ -1,12 +1,16 @@
 """The practice record: the visible checks, stored as inputs and results without any code."""
 
+import inspect
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from lrlib.checking.adapters import choice
-from lrlib.checking.outcome import Outcome, Watch, observe
+from lrlib.checking.inquiry import inquire
+from lrlib.checking.outcome import Outcome, Watch, edited, observe
+from lrlib.checking.probes import Probe
 from lrlib.checking.shapes import Slip
 from lrlib.checking.trial import Case, CheckResult, Measure, Trial
 from lrlib.checking.values import decode, encode
@@ -23,7 +27,8 @@ class Practice:
     ruled_out: list[str]
     checks: dict[str, list[Case]]
     mistakes: list[KnownMistake]
-    letters: str = ""
+    letters: str
+    probes: list[Probe]
 
     def replay(self, function: Callable[..., object], watch: Watch) -> Verdict:
         if self.letters:
@@ -42,7 +47,21 @@ class Practice:
                 if not trial.passed:
                     result.failure = trial
                     break
-        return judge(self.name, results, self.mistakes)
+        verdict = judge(self.name, results, self.mistakes)
+
+        def run(arguments: tuple[Any, ...], source: str) -> Outcome:
+            names = getattr(function, "__globals__", {})
+            tried = edited(self.name, source, names) if source else function
+            return observe(tried, arguments, adapter=case.adapter)
+
+        inquire(self.name, _source(function), verdict, results, self.probes.copy, run)
+        return verdict
+
+
+def _source(function: Callable[..., object]) -> str:
+    with suppress(OSError, TypeError):
+        return inspect.getsource(function)
+    return ""
 
 
 def dumps(exercises: list[Practice]) -> str:
@@ -63,6 +82,7 @@ def _to_data(exercise: Practice) -> dict[str, Any]:
 
     return vars(exercise) | {
         "calls": [[encode(call) for call in calls] for calls in batches.values()],
+        "probes": [encode(probe) for probe in exercise.probes],
         "checks": {title: [*map(case_data, cases)] for title, cases in exercise.checks.items()},
         "mistakes": [
             {
@@ -94,4 +114,5 @@ def _from_data(data: dict[str, Any]) -> Practice:
         )
         for mistake in data["mistakes"]
     ]
-    return Practice(data["name"], data["ruled_out"], checks, mistakes, data["letters"])
+    probes = [Probe(*decode(probe)) for probe in data["probes"]]
+    return Practice(data["name"], data["ruled_out"], checks, mistakes, data["letters"], probes)

@@ -1,5 +1,6 @@
 """Recognise the slips that can happen in any exercise, from the shape of the error."""
 
+import re
 from collections.abc import Sequence
 from itertools import permutations
 from typing import Any, NamedTuple
@@ -31,14 +32,32 @@ _BY_ERROR = {
     ),
 }
 _SWAPPED = Slip("swapped_results", "The right numbers are in the wrong order.")
-_ANY_ERROR = Slip("raises_error", "Your function stopped with an error. Try this call yourself.")
+_PARTS = [
+    (np.s_[1:], "Only the first entry is wrong."),
+    (np.s_[:-1], "Only the last entry is wrong."),
+    (np.s_[:1], "The first entry is right, so look at how you get the later ones."),
+]
+_BY_MESSAGE = {
+    r"bitwise_xor|for \^": "In Python, ^ is not a power. That is written **.",
+    "matmul|not aligned": "In A @ b, A needs a column for each entry of b. Print both shapes.",
+    "broadcast": "Arrays of different shapes meet. Print each. Is one not from the arguments?",
+    "inhomogeneous|with a sequence|to Python scalars": "An array stands where one number should.",
+    "out of (bounds|range)": "An index goes past the end. What does it count, and from where?",
+    "is not callable": "A value is followed by brackets, as if it were a function. Is a * missing?",
+    "truth value": "An if needs one truth value, but is given a whole array of them.",
+    "Singular matrix": "Your matrix has no inverse. Check its factors' order, and its columns.",
+    "(Mul|Add|Pow|Indexed)' object is not iterable": "Python's sum and loops cannot take symbols.",
+}
+_ANY_ERROR = "Your function stopped with an error. Try this call yourself."
 
 
 def general_slip(failures: Sequence[Trial]) -> Slip:
     """Name what the failed trials have in common."""
     case, outcome = failures[0].case, failures[0].outcome
     if outcome.raised:
-        return next((_BY_ERROR[kind] for kind in outcome.raised if kind in _BY_ERROR), _ANY_ERROR)
+        advice = (hint for sign, hint in _BY_MESSAGE.items() if re.search(sign, outcome.error))
+        other = Slip("raises_error", next(advice, _ANY_ERROR))
+        return next((_BY_ERROR[kind] for kind in outcome.raised if kind in _BY_ERROR), other)
     if case.raises:
         return Slip("no_error", f"This input has no answer, so it calls for a {case.raises}.")
     if failures[0].right_result:
@@ -63,7 +82,7 @@ def _rows(trial: Trial) -> int:
 
 
 def _value_slip(misses: list[_Miss]) -> Slip:
-    """Look at the result as a whole and, failing that, at the first of its items that is wrong."""
+    """Look at the result as a whole and, failing that, at each of its items."""
     got, expected, _ = misses[0]
     several = isinstance(expected, tuple)
     if several and len(as_items(got)) != len(expected):
@@ -75,13 +94,16 @@ def _value_slip(misses: list[_Miss]) -> Slip:
         return slip
     if any(len(as_items(miss.got)) != len(expected) for miss in misses):
         return UNNAMED
-    wrong = [place for place, item in enumerate(expected) if not close(got[place], item)]
-    if not wrong:
+    slips = {
+        place: _array_slip([_Miss(m.got[place], m.expected[place], m.rows) for m in misses])
+        for place, item in enumerate(expected)
+        if not close(got[place], item)
+    }
+    place = next((place for place in slips if slips[place].name), min(slips, default=0))
+    if len(slips) != 1 and not slips.get(place, UNNAMED).name:
         return UNNAMED
-    place = wrong[0]
-    slip = _array_slip([_Miss(m.got[place], m.expected[place], m.rows) for m in misses])
-    only = "only " * (len(wrong) == 1)
-    return Slip(slip.name, f"Look {only}at item {place + 1} of the {len(expected)}. {slip.hint}")
+    slip = slips[place]
+    return Slip(slip.name, f"Item {place + 1} of your {len(expected)} is wrong. {slip.hint}")
 
 
 def _array_slip(misses: list[_Miss]) -> Slip:
@@ -99,16 +121,23 @@ def _array_slip(misses: list[_Miss]) -> Slip:
         return UNNAMED
     if all(close(np.sort(m.got, axis=None), np.sort(m.expected, axis=None)) for m in arrays):
         return _SWAPPED
-    return _numerical_slip(
+    slip = _numerical_slip(
         np.concatenate([miss.got.ravel() for miss in arrays]),
         np.concatenate([miss.expected.ravel() for miss in arrays]),
         np.concatenate([np.full(miss.got.size, float(miss.rows)) for miss in arrays]),
     )
+    if not slip.name and got.ndim == 1 and len(got) > 1:
+        for part, words in _PARTS:
+            if all(close(miss.got[part], miss.expected[part]) for miss in arrays):
+                return Slip("", f"{words} {slip.hint}")
+    return slip
 
 
 def _numerical_slip(got: Floats, expected: Floats, n: Floats) -> Slip:
     if close(got, -expected):
         return Slip("flipped_sign", "The size is right but the sign is not. What comes off what?")
+    if close(got, 0 * got):
+        return Slip("cancels_out", "Your result is zero, or only rounding noise. What cancels?")
     for decimals in range(9):
         half_step = 0.5000001 * 10.0**-decimals  # A tie may go either way.
         if (got == got.round(decimals)).all() and (abs(got - expected) <= half_step).all():
@@ -130,7 +159,7 @@ def _numerical_slip(got: Floats, expected: Floats, n: Floats) -> Slip:
         (1 / expected, "upside_down", "This is one over the right result."),
         (factor * expected, "constant_factor", f"Each result is {factor:.4g} times the right one."),
     ]:
-        if got.any() and np.isfinite(wrong).all() and close(got, wrong):
+        if np.isfinite(wrong).all() and close(got, wrong):
             return Slip(name, hint)
     return UNNAMED
 

@@ -254,3 +254,34 @@ def test_data_depend_on_the_student_and_the_code_but_not_on_comments(engine):
     assert loss("same", "  # A comment.") == first
     assert loss("other").call != first.call
     assert loss("same", "\nseen = {}").call != first.call
+
+
+LOOP = "total = 0\n    for v in x:\n        {}\n    return total / len(x)"
+
+
+@pytest.mark.parametrize(
+    ("body", "mistake", "hint"),
+    [
+        ("return np.sum(x**2) / len(x) - (x.sum() / len(x) ** 2)", "misplaced_bracket", "x.sum()"),
+        ("return np.mean((x + x.mean()) ** 2)", "one_wrong_sign", "x + x.mean()"),
+        ("return np.mean((x - x.sum()) ** 2)", "wrong_summary", "x - x.sum()"),
+        (LOOP.format("total = (v - x.mean()) ** 2"), "loses_the_total", "total = (v"),
+        (LOOP.format("total += (v - x.mean()) ** 3"), "off_by_one", "total += (v"),
+        ("return np.mean((x - x.mean()) ^ 2)", "raises_error", "^ is not a power"),
+        ("return np.mean((x - 5.1) ** 2)", "", "Adding 10 to all of x should not change"),
+        ("return np.mean((x - x[0]) ** 2) * 1.3", "", "Reversing the order of the rows"),
+        ("return np.mean(abs(x - x.mean()) ** 2.7)", "", "Doubling x should quadruple"),
+        ("return np.mean((x[1:] - x[1:].mean()) ** 2) * 1.3", "", "Changing x[0] should change"),
+    ],
+)
+def test_a_mistake_that_is_not_listed_is_located_or_described(engine, body, mistake, hint):
+    [mark] = engine.lost(variance=f"def variance(x):\n    {body}").values()
+    assert mark.verdict.mistake == mistake
+    assert hint in mark.verdict.losses[0].hint
+
+
+def test_looking_for_the_slip_costs_no_later_answer_its_marks(engine):
+    counting = "calls = []\ndef variance(x):\n    calls.append(1)\n    return x.max() * 1.3 + x[0]"
+    later = f"{engine.solutions['r_squared']}\nreal = r_squared\n"
+    later += "r_squared = lambda y, y_hat: real(y, y_hat) * (len(calls) < 40)"
+    assert set(engine.lost(variance=counting, r_squared=later)) == {"variance"}

@@ -77,6 +77,10 @@ def test_practice_gives_each_known_mistake_its_own_hint(released, engine):
         ("check('variance')", "no function called variance"),
         ("def possible_pair(): return 'A'\ncheck('possible_pair')", "You chose (a)."),
         ("def possible_pair(): return 'e'\ncheck('possible_pair')", "Return one letter"),
+        (
+            "def variance(x): return np.mean(abs(x - x.mean()) ** 2.7)\ncheck('variance')",
+            "Doubling x should quadruple the result",
+        ),
         ("check('varience')", "no exercise 'varience'"),
         ("def variance(x): raise NotImplementedError()\ncheck(variance)", "not answered yet"),
         (

@@ -12,9 +12,11 @@ import numpy as np
 import pytest
 
 from lrlib.checking.adapters import choice
+from lrlib.checking.inquiry import definition, typical
 from lrlib.checking.outcome import Outcome, Watch, observe
+from lrlib.checking.probes import Probe, probes
 from lrlib.checking.shapes import Slip
-from lrlib.checking.trial import Case, Trial
+from lrlib.checking.trial import Case, CheckResult, Trial
 from lrlib.checking.verdict import KnownMistake
 
 Function = TypeVar("Function", bound=Callable[..., object])
@@ -77,6 +79,14 @@ class Exercise:
                 return observe(function, arguments, watch, self.adapter)
 
         return answer
+
+    def probes(self, results: Sequence[CheckResult], stub: str) -> list[Probe]:
+        """Return variations on one of the calls in `results`. `stub` names the parameters."""
+        function, arguments = definition(self.name, stub), typical(results)
+        if not function or not arguments:
+            return []
+        names = [parameter.arg for parameter in function.args.args]
+        return probes(arguments, names, self.answered_by(self.reference))
 
     def _meet(self, function: Callable[..., object], case: Case) -> Outcome:
         return Trial(case, [*map(self.answered_by(function), case.calls)]).outcome

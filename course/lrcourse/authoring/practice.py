@@ -8,6 +8,7 @@ from lrcourse.authoring.solutions import load_solutions
 from lrcourse.errors import CourseError, SetAside
 from lrcourse.files import write_whole
 from lrcourse.folder import Assignment
+from lrcourse.intake.notebook import coded_cells, read_course_cells
 from lrcourse.marking.worker import Desk, Worker
 from lrlib.checking import record
 from lrlib.checking.trial import Case
@@ -24,6 +25,7 @@ def write_practice(assignment: Assignment) -> str:
 def _record(desk: Desk) -> str:
     solutions = load_solutions(desk.assignment.source)
     desk.checks.require(solutions)
+    cells = coded_cells(read_course_cells(desk.assignment.source))
     exercises = []
     for name, solution in solutions.items():
         exercise = desk.checks.exercises[name]
@@ -44,7 +46,10 @@ def _record(desk: Desk) -> str:
             cases.setdefault(result.title, []).extend(trial.case for trial in result.trials)
         _require_lrlib(exercise, [case for each in cases.values() for case in each])
         ruled_out, mistakes = [*exercise.ruled_out], exercise.mistakes
-        exercises.append(record.Practice(name, ruled_out, cases, mistakes, exercise.letters))
+        probes = exercise.probes(visible, cells[name].source)
+        exercises.append(
+            record.Practice(name, ruled_out, cases, mistakes, exercise.letters, probes)
+        )
     return record.dumps(exercises)
 
 

@@ -1,14 +1,17 @@
 """Mark each exercise of one running notebook, so that a slip costs once."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from lrcourse.authoring.exercise import Exercise
 from lrcourse.errors import SetAside
 from lrcourse.marking.checks import Checks
 from lrcourse.sandbox.session import Session, StandIn
+from lrlib.checking.inquiry import inquire
 from lrlib.checking.outcome import TIMEOUT, Outcome
+from lrlib.checking.trial import CheckResult
 from lrlib.checking.verdict import Loss, Verdict, judge
 
 _NOT_TRIED = Outcome(raised=(TIMEOUT,), error="not tried, as an earlier call never finished")
@@ -26,23 +29,22 @@ class _Attempt:
     borrowed: set[str] = field(default_factory=set)
     called: set[str] = field(default_factory=set)
     errors: list[Outcome] = field(default_factory=list)
+    results: list[CheckResult] = field(default_factory=list)
 
     @property
     def timed_out(self) -> bool:
         return any(TIMEOUT in error.raised for error in self.errors)
 
-    def __call__(self, arguments: tuple[Any, ...]) -> Outcome:
+    def __call__(self, arguments: tuple[Any, ...], source: str = "") -> Outcome:
         if self.timed_out:
             return _NOT_TRIED
-        exercise = self.exercise
+        name, adapter, ruled_out = (
+            self.exercise.name,
+            self.exercise.adapter,
+            self.exercise.ruled_out,
+        )
         outcome = self.session.call(
-            exercise.name,
-            arguments,
-            exercise.adapter,
-            exercise.ruled_out,
-            self.replaced,
-            self._borrow,
-            self.at_end,
+            name, arguments, adapter, ruled_out, self.replaced, self._borrow, self.at_end, source
         )
         # A process that was lost cannot say what it had called.
         self.called.update(self.session.program.exercises if outcome.stopped else outcome.called)
@@ -57,16 +59,18 @@ class _Attempt:
 
 def mark_exercises(
     session: Session, checks: Checks, solution: StandIn, seed: str
-) -> Iterator[tuple[str, Verdict]]:
-    """Yield each exercise's verdict. `solution` answers for earlier exercises that failed."""
+) -> dict[str, Verdict]:
+    """Return each exercise's verdict. `solution` answers for earlier exercises that failed."""
     failed: list[str] = []
     endless: list[str] = []
     # Only plain data reach a solution, so it cannot answer for a failure that needs an adapter.
     irreplaceable: set[str] = set()
+    attempts: dict[str, _Attempt] = {}
 
     def attempt(exercise: Exercise, replaced: list[str], at_end: bool) -> tuple[Verdict, _Attempt]:
-        answer = _Attempt(session, exercise, replaced, solution, at_end)
-        return judge(exercise.name, checks.run(exercise, answer, seed), exercise.mistakes), answer
+        answer = _Attempt(session, exercise, [*replaced], solution, at_end)
+        answer.results = checks.run(exercise, answer, seed)
+        return judge(exercise.name, answer.results, exercise.mistakes), answer
 
     def best_attempt(exercise: Exercise, at_end: bool) -> tuple[Verdict, _Attempt]:
         # There is no need to wait again for a function that is known never to finish.
@@ -93,10 +97,6 @@ def mark_exercises(
                 raise SetAside(
                     f"It fails, but it calls {min(blamed)}, which may be the only cause."
                 )
-        if verdict.losses and not verdict.mistake:
-            common = judge(exercise.name, checks.run(exercise, tried, "specimen"), [])
-            for loss in common.losses[:1]:
-                verdict.specimen = [loss.call, loss.got, loss.expected]
         if tried.borrowed:
             names = ", ".join(name for name in failed if name in tried.borrowed)
             those = "each" if len(tried.borrowed) > 1 else "that"
@@ -105,9 +105,11 @@ def mark_exercises(
             )
         if found.overruled:
             verdict.note += "You define this again further down. The answer cell was graded."
+        attempts[exercise.name] = tried
         return verdict
 
     session.start()
+    verdicts = {}
     for name in session.program.exercises:
         try:
             answered = name in session.answers
@@ -116,7 +118,24 @@ def mark_exercises(
             verdict = Verdict("review", note=str(cause))
         if verdict.status != "correct":
             (irreplaceable.add if checks.exercises[name].adapter else failed.append)(name)
-        yield name, verdict
+        verdicts[name] = verdict
+    # Only now, as these further calls could disturb what a later answer relies on.
+    for name, tried in attempts.items():
+        if verdicts[name].losses and not tried.exercise.letters:
+            with suppress(SetAside):
+                _look_further(verdicts[name], tried, checks)
+    return verdicts
+
+
+def _look_further(verdict: Verdict, tried: _Attempt, checks: Checks) -> None:
+    exercise, blocks = tried.exercise, tried.session.program.blocks
+    stub = next(block.python for block in blocks if block.answers == exercise.name)
+    source = blocks[tried.session.answers[exercise.name].block].python
+    probes = partial(exercise.probes, tried.results, stub)
+    inquire(exercise.name, source, verdict, tried.results, probes, tried)
+    if not verdict.mistake:
+        for loss in judge(exercise.name, checks.run(exercise, tried, "specimen"), []).losses[:1]:
+            verdict.specimen = [loss.call, loss.got, loss.expected]
 
 
 def _unanswered(session: Session, name: str) -> Verdict:

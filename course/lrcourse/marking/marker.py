@@ -90,7 +90,9 @@ class Marker:
         with closing(Session(self.launcher, program, self.seconds, seed=0)) as session:
             self.checks.require(program.exercises)
             try:
-                for name, verdict in mark_exercises(session, self.checks, self._solution, "own"):
+                for name, verdict in mark_exercises(
+                    session, self.checks, self._solution, "own"
+                ).items():
                     self.faults.pop(name, None)
                     if verdict.status == "review":
                         self.faults[name] = verdict.note
@@ -106,7 +108,7 @@ class Marker:
         marks = {}
         own_seed = seed_from(seed, "the student's own randomness") % 2**32
         with closing(Session(self.launcher, program, self.seconds, own_seed)) as session:
-            for name, verdict in mark_exercises(session, self.checks, self._solution, seed):
+            for name, verdict in mark_exercises(session, self.checks, self._solution, seed).items():
                 if name in self.faults:
                     verdict = Verdict("review", note=self.faults[name])
                 found = session.answers.get(name)

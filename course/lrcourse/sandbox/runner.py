@@ -15,7 +15,7 @@ from IPython.display import display
 
 from lrcourse.sandbox import wire
 from lrcourse.sandbox.namespace import Namespace
-from lrlib.checking.outcome import Outcome, Watch, observe
+from lrlib.checking.outcome import Outcome, Watch, edited, observe
 from lrlib.checking.values import decode, encode
 
 
@@ -60,6 +60,7 @@ class Runner:
         ruled_out: list[str],
         replaced: list[str],
         at_end: bool,
+        source: str,
     ) -> Any:
         """Call an answer, with the exercises in `replaced` answered from outside."""
         scope = self.namespace.scope(name, at_end)
@@ -70,6 +71,8 @@ class Runner:
         self.namespace.names.update(scope)
         watch = Watch(ruled_out, {other: scope.get(other) for other in self.namespace.exercises})
         function = self.namespace.answers[name].function
+        if source:
+            function = edited(name, source, self.namespace.names)
         return observe(function, decode(arguments), watch, adapter).to_data()
 
     def _stand_in(self, name: str, own: Callable[..., object]) -> Callable[..., object]:

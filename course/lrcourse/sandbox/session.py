@@ -54,8 +54,12 @@ class Session:
         replaced: Sequence[str] = (),
         stand_in: StandIn | None = None,
         at_end: bool = False,
+        source: str = "",
     ) -> Outcome:
-        """Call an answer. If it calls an exercise in `replaced`, `stand_in` answers for that."""
+        """Call an answer, or the edited `source` of it.
+
+        If it calls an exercise in `replaced`, `stand_in` answers for that.
+        """
 
         def answer(asked: str, data: Any) -> list[Any]:
             given = decode(data)
@@ -63,7 +67,7 @@ class Session:
                 raise ValueError("not a question that this call may ask")
             return stand_in(asked, given).to_data()
 
-        request = ["call", name, encode(arguments), adapter, ruled_out, replaced, at_end]
+        request = ["call", name, encode(arguments), adapter, ruled_out, replaced, at_end, source]
         try:
             outcome: Outcome = self.start().ask(request, self.seconds, Outcome.from_data, answer)
         except Stopped as stop:
