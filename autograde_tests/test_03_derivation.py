@@ -281,7 +281,7 @@ def adds_the_intercept(x, y, m, c, i, n):
 
 @step_dE_dm.mistake()
 def differentiates_by_x(x, y, m, c, i, n):
-    """You have differentiated with respect to x. The data are constants here, and m varies."""
+    """Your chain rule brings out m, as if x were the variable. What multiplies m in the bracket?"""
     return -2 * sum_i(m * (y[i] - m * x[i] - c))
 
 
@@ -355,6 +355,18 @@ def drops_the_slope_term(x, y, m, c, i, n):
 def leaves_out_the_minus_2(x, y, m, c, i, n):
     """A constant factor is missing. It can be dropped only once the derivative is set to zero."""
     return sum_i(y[i] - m * x[i] - c)
+
+
+@step_dE_dc.mistake()
+def keeps_the_square(x, y, m, c, i, n):
+    """Your bracket is still squared. What happens to a power when you differentiate it?"""
+    return -2 * sum_i((y[i] - m * x[i] - c) ** 2)
+
+
+@step_dE_dc.mistake()
+def adds_the_inner_derivative(x, y, m, c, i, n):
+    """The derivative of the inside is added on to each term. The chain rule multiplies by it."""
+    return sum_i(2 * (y[i] - m * x[i] - c) - 1)
 
 
 @step_c.mistake()
@@ -460,6 +472,13 @@ def fraction_lacks_brackets(x, y, i, n):
     return n * sum_i(x[i] * y[i]) - sum_x * sum_y / n * sum_i(x[i] ** 2) - sum_x**2
 
 
+@step_m.mistake()
+def denominator_lacks_brackets(x, y, i, n):
+    """Only the first term of your denominator divides. Compare the typeset formula with yours."""
+    x_bar, y_bar = sum_i(x[i]) / n, sum_i(y[i]) / n
+    return (sum_i(x[i] * y[i]) - y_bar * sum_i(x[i])) / sum_i(x[i] ** 2) - x_bar * sum_i(x[i])
+
+
 @sse_gradient.mistake()
 def leaves_out_the_2(x, y, m, c):
     """Both numbers are half what they should be. What does differentiating a square bring down?"""
@@ -520,6 +539,13 @@ def multiplies_after_adding(x, y, m, c):
 def counts_c_once(x, y, m, c):
     """Your second number counts the intercept once. In how many residuals does it appear?"""
     return -2 * np.sum(x * (y - m * x - c)), -2 * (np.sum(y) - m * np.sum(x) - c)
+
+
+@sse_gradient.mistake()
+def keeps_the_last_point_only(x, y, m, c):
+    """Only the last point is counted. Does your loop add to its totals, or replace them?"""
+    e = y[-1] - (m * x[-1] + c)
+    return -2 * x[-1] * e, -2 * e
 
 
 @numerical_gradient.mistake()
@@ -710,3 +736,9 @@ def doubles_the_diagonal_only(x):
 def repeats_a_list(x):
     """There are four rows. Multiplying a Python list by 2 repeats it; an array would be doubled."""
     return 2 * [[x @ x, x.sum()], [x.sum(), len(x)]]
+
+
+@sse_hessian.mistake()
+def leaves_the_last_entry_undoubled(x):
+    """Look at the last entry. It has lost a factor that all four share."""
+    return np.array([[2 * x @ x, 2 * x.sum()], [2 * x.sum(), len(x)]])

@@ -22,31 +22,37 @@ READY_MADE_SPREADS = [
 
 def rounded(values, n):
     """Keep calls short to read, and the smallest ones fit for pencil and paper."""
-    return np.round(values, 0 if n <= 5 else 2) + 0.0
+    return values.round(0 if n <= 5 else 2) + 0.0
 
 
 def line(rng, n):
     """Return a rising cloud whose spreads differ, and whose line misses the origin."""
     while True:
-        theta0, theta1 = rng.uniform(3, 8), rng.uniform(1.3, 2.5)
-        x, y = lrlib.noisy_line(n, theta0, theta1, 2.5, x_range=(1, 10), seed=rng)
-        x, y = rounded(x, n), rounded(y, n)
-        stats = lrlib.moments(x, y)
-        varied = stats.sd[0] > 1.2 and stats.sd[1] > 1.2 * stats.sd[0]
-        against_the_trend = (x - stats.mean[0]) * (y - stats.mean[1]) < -0.1
-        untidy = against_the_trend.any() and (np.diff(x) < 0).any() and x[0] not in x[1:]
-        if varied and untidy and 0.4 < stats.correlation[0, 1] < 0.98:
+        # One x from each of n equal strips, so that they are well spread.
+        x = rounded(1 + 9 * (rng.permutation(n) + rng.random(n)) / n, n)
+        y = rng.uniform(3, 8) + rng.uniform(1.3, 2.5) * x + rng.normal(0, 2.5, n)
+        dx = x - x.sum() / n
+        # Few small samples have a point against the trend by chance, so move a central one there.
+        odd = np.where(abs(dx) > 0.3, abs(dx), np.inf).argmin()
+        y[odd] = (y.sum() - y[odd]) / (n - 1) - np.sign(dx[odd]) * rng.uniform(1, 3)
+        y = rounded(y, n)
+        dy = y - y.sum() / n
+        sd_x, sd_y = np.sqrt(dx @ dx / n), np.sqrt(dy @ dy / n)
+        varied = sd_x > 1.2 and sd_y > 1.2 * sd_x
+        untidy = (dx * dy).min() < -0.1 and (x[1:] < x[:-1]).any() and x[0] not in x[1:]
+        lopsided = abs(dx @ dx**2) > 1e-6
+        if varied and untidy and lopsided and 0.4 < dx @ dy / (n * sd_x * sd_y) < 0.98:
             return x, y
 
 
 def plane(rng, n, p=2):
     """Return data so well conditioned that even an explicit inverse keeps enough digits."""
+    A = np.ones((n, p + 1))
     while True:
-        theta = rng.uniform(1, 4, p + 1) * rng.choice([-1, 1], p + 1)
-        X, y = lrlib.noisy_plane(n, theta, 2.0, x_range=(0, 8), seed=rng)
-        X, y = rounded(X, n), rounded(y, n)
-        if np.linalg.cond(np.column_stack([np.ones(n), X])) < 100:
-            return X, y
+        A[:, 1:] = X = rounded(rng.uniform(0, 8, (n, p)), n)
+        if np.linalg.cond(A) < 100:
+            theta = rng.uniform(1, 4, p + 1) * np.where(rng.random(p + 1) < 0.5, -1, 1)
+            return X, rounded(A @ theta + rng.normal(0, 2, n), n)
 
 
 def line_and_any_slope(rng, n):
@@ -57,8 +63,10 @@ def fair_predictions(rng, n):
     """Return predictions that beat the mean, but are not the least-squares ones."""
     while True:
         x, y = line(rng, n)
-        y_hat = rounded(lrlib.fit(x, y).fitted + rng.uniform(0.7, 1.5), n)
-        if share_explained(y, y_hat) > 0.1:
+        dx, dy = x - x.sum() / n, y - y.sum() / n
+        fitted = y.sum() / n + dx * (dx @ dy) / (dx @ dx)
+        y_hat = rounded(fitted + rng.uniform(0.7, 1.5), n)
+        if (y - y_hat) @ (y - y_hat) < 0.9 * (dy @ dy):
             return y, y_hat
 
 
@@ -315,6 +323,13 @@ def numerator_lacks_brackets(x, y):
     return n * np.sum(x * y) - x.sum() * y.sum() / (n * np.sum(x**2) - x.sum() ** 2)
 
 
+@slope_from_sums.mistake()
+def denominator_lacks_brackets(x, y):
+    """Your numerator is divided by n alone. Is the whole denominator inside brackets?"""
+    n = len(x)
+    return (n * np.sum(x * y) - x.sum() * y.sum()) / n * np.sum(x**2) - x.sum() ** 2
+
+
 @intercept_from_slope.mistake()
 def adds_the_slope_term(x, y, slope):
     """One sign is the wrong way round. Does your line pass through the point of means?"""
@@ -400,6 +415,12 @@ def returns_inside_the_loop(x):
     return (x[0] - x.mean()) ** 2 / len(x)
 
 
+@variance.mistake()
+def squares_the_mean_only(x):
+    """The mean gets squared, but the values do not. What exactly does your power apply to?"""
+    return np.mean(x - x.mean() ** 2)
+
+
 @covariance.mistake()
 def divides_by_n_minus_1(x, y):
     """You divide by n − 1, as many books do. Check which divisor this course uses."""
@@ -446,6 +467,12 @@ def deviations_lack_brackets(x, y):
 def keeps_the_last_product_only(x, y):
     """Only the last point is counted. Does your loop add to its total, or replace it?"""
     return (x[-1] - x.mean()) * (y[-1] - y.mean()) / len(x)
+
+
+@covariance.mistake()
+def uses_the_mean_of_x_twice(x, y):
+    """Your shortcut takes off the mean of x times itself. Which two means belong there?"""
+    return np.mean(x * y) - x.mean() ** 2
 
 
 @correlation.mistake()
@@ -496,6 +523,18 @@ def halves_instead_of_taking_the_root(x, y):
     return np.mean((x - x.mean()) * (y - y.mean())) / ((x.var() * y.var()) ** 1 / 2)
 
 
+@correlation.mistake()
+def halves_the_whole_fraction(x, y):
+    """No root is taken: Python reads a power of 1/2 without brackets as power 1, then halves."""
+    return np.mean((x - x.mean()) * (y - y.mean())) / (x.var() * y.var()) ** 1 / 2
+
+
+@correlation.mistake()
+def takes_the_root_of_one_variance(x, y):
+    """Only the variance of y has its root taken. Does the root cover the whole denominator?"""
+    return np.mean((x - x.mean()) * (y - y.mean())) / (x.var() * y.var() ** 0.5)
+
+
 @regression_coefficients.mistake()
 def inverts_the_first_slope(x, y):
     """Regressing x on y gives another line. It is not the first line rearranged."""
@@ -536,6 +575,20 @@ def returns_one_slope_twice(x, y):
     """Your two numbers are the same. When x is predicted from y, whose variance matters?"""
     b_yx = np.mean((x - x.mean()) * (y - y.mean())) / x.var()
     return b_yx, b_yx
+
+
+@regression_coefficients.mistake()
+def squares_the_variances(x, y):
+    """You divide by the square of each variance. The symbol σ² is the variance already."""
+    together = np.mean((x - x.mean()) * (y - y.mean()))
+    return together / x.var() ** 2, together / y.var() ** 2
+
+
+@regression_coefficients.mistake()
+def takes_the_product_for_r(x, y):
+    """The first is right, but your two coefficients multiply to r. What should the product be?"""
+    together = np.mean((x - x.mean()) * (y - y.mean()))
+    return together / x.var(), x.std() / y.std()
 
 
 @fit_line.mistake(only_fails=test_it_stays_accurate_for_x_near_a_hundred_million)
@@ -648,6 +701,14 @@ def multiplies_instead_of_solving(X, y):
     return A.T @ A @ A.T @ y
 
 
+@fit_multiple.mistake()
+def centres_on_one_mean(X, y):
+    """You take one mean of the whole of X. Each column has a mean of its own."""
+    Z = X - X.mean()
+    slopes = np.linalg.solve(Z.T @ Z, Z.T @ (y - y.mean()))
+    return np.append(y.mean() - X.mean() * slopes.sum(), slopes)
+
+
 @r_squared.mistake()
 def returns_the_unexplained_share(y, y_hat):
     """This is the share that the predictions miss. What should a perfect fit score?"""
@@ -700,3 +761,9 @@ def centres_on_the_predictions(y, y_hat):
 def never_goes_below_zero(y, y_hat):
     """Predictions can be worse than the mean, and R² should then say so."""
     return max(0.0, 1 - np.sum((y - y_hat) ** 2) / np.sum((y - y.mean()) ** 2))
+
+
+@r_squared.mistake()
+def squares_after_adding(y, y_hat):
+    """Your misses cancel one another before they are squared. Which should come first?"""
+    return 1 - np.sum(y - y_hat) ** 2 / np.sum((y - y.mean()) ** 2)
