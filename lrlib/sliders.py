@@ -20,6 +20,10 @@ class Slider(NamedTuple):
     max: float
     step: float
 
+    @property
+    def digits(self) -> str:
+        return f".{len(f'{self.step:g}'.partition('.')[2])}f"
+
 
 class Menu(NamedTuple):
     description: str
@@ -33,7 +37,7 @@ def interact(figure: Figure, move: Callable[..., None], *inputs: Slider | Menu) 
 
     look = {"style": {"description_width": "130px"}, "layout": {"width": "520px"}}
     controls = [
-        FloatSlider(**each._asdict(), **look, readout_format=".6~f")
+        FloatSlider(**each._asdict(), **look, readout_format=each.digits)
         if isinstance(each, Slider)
         else Dropdown(**each._asdict(), **look)
         for each in inputs

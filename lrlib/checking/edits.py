@@ -19,6 +19,7 @@ ADVICE = {
     "wrong_axis": "NumPy works along the wrong axis, or over the whole array.",
     "wrong_summary": "One function is a near relation of the one that the formula needs.",
     "off_by_one": "A count, a power or an index is off by one.",
+    "hard_coded_number": "A fixed number stands where the value depends on the arguments.",
     "shares_an_array": "One array gets two names, so a change to either changes both.",
     "square_or_root": "A square, a root or an absolute value is missing, or is one too many.",
     "wrong_variable": "One variable stands where another belongs.",
@@ -106,6 +107,10 @@ def _rewrites(node: Any, names: list[str]) -> Iterator[tuple[str, ast.AST]]:
             for axis in (0, 1):
                 new_axis = ast.keyword("axis", ast.Constant(axis))
                 yield "wrong_axis", _with(node, keywords=[*others, new_axis])
+        case ast.Constant(int() | float()):
+            for name in map(ast.Name, names):
+                yield "hard_coded_number", name
+                yield "hard_coded_number", ast.Call(ast.Name("len"), [name], [])
         case ast.Name(name, ast.Load()) if name in names:
             yield from (("wrong_variable", ast.Name(other)) for other in names if other != name)
     match node:

@@ -267,6 +267,7 @@ LOOP = "total = 0\n    for v in x:\n        {}\n    return total / len(x)"
         ("return np.mean((x - x.sum()) ** 2)", "wrong_summary", "x - x.sum()"),
         (LOOP.format("total = (v - x.mean()) ** 2"), "loses_the_total", "total = (v"),
         (LOOP.format("total += (v - x.mean()) ** 3"), "off_by_one", "total += (v"),
+        ("return np.sum((x - x.mean()) ** 2) / 5", "hard_coded_number", "/ 5"),
         ("return np.mean((x - x.mean()) ^ 2)", "raises_error", "^ is not a power"),
         ("return np.mean((x - 5.1) ** 2)", "", "Adding 10 to all of x should not change"),
         ("return np.mean((x - x[0]) ** 2) * 1.3", "", "Reversing the order of the rows"),
