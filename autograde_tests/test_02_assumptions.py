@@ -306,18 +306,20 @@ RECOGNISES = {
 
 @checks(diagnose, visible=True)
 def test_it_recognises_each_kind_of_data(student):
-    # Of the first 12 sets of a kind, 11 hits or more settle it, and so do 4 or fewer. Otherwise it
-    # is judged on 60. A rule that is right 95% of the time stops at 4 with a chance of 2e-8, and
-    # gets under 45 of 60 with one of 3e-8: under 3e-7 for the five kinds. A blind guess passes a
-    # kind with a chance of 2e-7.
-    def ask(kinds, each):
-        truths = student.rng.permutation(kinds * each).tolist()
+    # Twelve sets of each kind are enough if every kind has at least 11 hits or at most 4. Otherwise
+    # all five are judged on 60: were only the unclear ones asked again, or counted, a rule could
+    # tell the answer from how often it had been called.
+    # A rule that is right 95% of the time stops at 4 with a chance of 2e-8, and gets under 45 of 60
+    # with one of 3e-8: under 3e-7 for the five kinds. A blind guess passes a kind with a chance
+    # of 2e-7.
+    def ask(each):
+        truths = student.rng.permutation(VERDICTS * each).tolist()
         return truths, student.call([clear_case(kind, seed=student.rng) for kind in truths])
 
-    truths, batch = ask([*VERDICTS], 12)
-    rates = {kind: measures.hit_rate(batch.results, (), truths, kind)[0] for kind in VERDICTS}
-    if unclear := [kind for kind in VERDICTS if 4 < round(12 * rates[kind]) < 11]:
-        more_truths, more = ask(unclear, 48)
+    truths, batch = ask(12)
+    rates = [measures.hit_rate(batch.results, (), truths, kind)[0] for kind in VERDICTS]
+    if any(4 < round(12 * rate) < 11 for rate in rates):
+        more_truths, more = ask(48)
         truths, batch = truths + more_truths, batch + more
     for kind, title in RECOGNISES.items():
         expected = f"{kind!r} for at least 75% of them"
@@ -332,7 +334,7 @@ def test_it_recognises_each_kind_of_data(student):
         )
 
 
-# Known mistakes. Each uses only `np` and `NormalDist`, as the simulated class hands it in as it is.
+# Known mistakes. Each is handed in by the simulated class, so it imports all but np and NormalDist.
 
 
 @simulate.mistake()
@@ -361,7 +363,8 @@ def spread_is_always_one(x, theta0, theta1, sigma, rng):
 
 @simulate.mistake(only_fails=SPREAD)
 def wrong_spread(x, theta0, theta1, sigma, rng):
-    """Your errors' spread is not sigma. It is a standard deviation, not a variance or a limit."""
+    """Your errors' standard deviation is not sigma. Is sigma squared or rooted on the way, or is
+    the noise multiplied by something else?"""
     return theta0 + theta1 * x + rng.normal(0, sigma**2, len(x))
 
 
@@ -449,6 +452,12 @@ def squares_after_adding(e, n_params):
     return np.sqrt(np.sum(e) ** 2 / (len(e) - n_params))
 
 
+@residual_sd.mistake()
+def halves_instead_of_rooting(e, n_params):
+    """This is half of s², not its root. Python raises to a power before it divides."""
+    return (np.sum(e**2) / (len(e) - n_params)) ** 1 / 2
+
+
 @spread_ratio.mistake()
 def splits_by_row_position(x, e):
     """You compare the last rows with the first, but the rows need not arrive in order of x."""
@@ -472,6 +481,20 @@ def middle_row_joins_the_upper_half(x, e):
 def middle_row_joins_the_lower_half(x, e):
     """For an odd n, your lower half has one row too many. Both halves should be the same size."""
     return np.mean(e[x > np.median(x)] ** 2) / np.mean(e[x <= np.median(x)] ** 2)
+
+
+@spread_ratio.mistake()
+def always_skips_a_middle_row(x, e):
+    """For an even n, your upper half is one row short. Only an odd n has a middle row to skip."""
+    half, ranked = len(e) // 2, e[np.argsort(x)]
+    return np.mean(ranked[half + 1 :] ** 2) / np.mean(ranked[:half] ** 2)
+
+
+@spread_ratio.mistake()
+def leaves_out_the_last_row(x, e):
+    """The row with the largest x is missing. A slice stops just before the end that you give it."""
+    half, ranked = len(e) // 2, e[np.argsort(x)]
+    return np.mean(ranked[-half:-1] ** 2) / np.mean(ranked[:half] ** 2)
 
 
 @spread_ratio.mistake()
@@ -542,6 +565,18 @@ def stops_one_step_short(e):
 
 
 @durbin_watson.mistake()
+def skips_the_first_step(e):
+    """The step from the first residual is missing. The formula counts from 1, and Python from 0."""
+    return np.sum(np.diff(e[1:]) ** 2) / np.sum(e**2)
+
+
+@durbin_watson.mistake()
+def skips_the_first_residual(e):
+    """The first residual is in neither sum. The formula counts from 1, and Python from 0."""
+    return np.sum(np.diff(e[1:]) ** 2) / np.sum(e[1:] ** 2)
+
+
+@durbin_watson.mistake()
 def starts_from_zero(e):
     """You count a step from zero to the first residual. How many steps join n residuals?"""
     return np.sum(np.diff(e, prepend=0) ** 2) / np.sum(e**2)
@@ -574,8 +609,9 @@ def divides_by_n_plus_1(e):
 @qq_points.mistake()
 def counts_from_zero(e):
     """Your first probability is below zero. In the formula, where does i start?"""
-    shares = (np.arange(len(e)) - 0.5) / len(e)
-    return [NormalDist().inv_cdf(p) if p > 0 else np.nan for p in shares], np.sort(e)
+    from scipy.special import ndtri  # NormalDist would raise instead.
+
+    return ndtri((np.arange(len(e)) - 0.5) / len(e)), np.sort(e)
 
 
 @qq_points.mistake()
@@ -612,8 +648,9 @@ def standardises_the_residuals(e):
 @qq_points.mistake()
 def leaves_out_the_half(e):
     """Your last probability is 1, whose quantile is infinite. Aim at the middle of each slice."""
-    quantiles = [NormalDist().inv_cdf(i / len(e)) for i in range(1, len(e))]
-    return [*quantiles, np.inf], np.sort(e)
+    from scipy.special import ndtri
+
+    return ndtri(np.arange(1, len(e) + 1) / len(e)), np.sort(e)
 
 
 @log_likelihood.mistake()
@@ -676,6 +713,30 @@ def leaves_sigma_unsquared(e, sigma):
     return -len(e) * np.log(sigma * np.sqrt(2 * np.pi)) - np.sum(e**2) / (2 * sigma)
 
 
+@log_likelihood.mistake()
+def squares_the_two(e, sigma):
+    """You divide the squares by 4σ². In the density, is the 2 squared along with σ?"""
+    return -len(e) * np.log(sigma * np.sqrt(2 * np.pi)) - np.sum(e**2) / (2 * sigma) ** 2
+
+
+@log_likelihood.mistake()
+def omits_the_root(e, sigma):
+    """The 2π counts twice as much as it should. What stands over it in the density?"""
+    return -len(e) * np.log(sigma * 2 * np.pi) - np.sum(e**2) / (2 * sigma**2)
+
+
+@log_likelihood.mistake()
+def counts_the_constant_n_times_over(e, sigma):
+    """The first term is n times too large. It already holds an n, so is it inside your sum too?"""
+    return np.sum(-len(e) * np.log(sigma * np.sqrt(2 * np.pi)) - e**2 / (2 * sigma**2))
+
+
+@log_likelihood.mistake()
+def takes_sigma_for_the_mean(e, sigma):
+    """Your bell is centred on sigma, and has a width of 1. Which argument sets the width?"""
+    return np.sum(-np.log(2 * np.pi) / 2 - (e - sigma) ** 2 / 2)
+
+
 @plot_residuals.mistake(only_fails=ZERO_LINE)
 def lacks_the_zero_line(x, e, ax):
     """A reader needs a reference level on ax. Where would a point lie if the fit were exact?"""
@@ -685,7 +746,8 @@ def lacks_the_zero_line(x, e, ax):
 
 @plot_residuals.mistake(only_fails=LABELS)
 def lacks_a_label(x, e, ax):
-    """A reader needs a name on each axis of ax. A title or a legend does not give one."""
+    """A reader needs a name on each axis of ax, and a title does not give one. Is each axis's own
+    method called, with the text in brackets?"""
     ax.scatter(x, e)
     ax.axhline(0)
     ax.set_xlabel("x")
@@ -753,6 +815,14 @@ def zero_line_misses_the_points(x, e, ax):
     ax.set(xlabel="x", ylabel="Residual")
 
 
+@plot_residuals.mistake()
+def zero_line_is_vertical(x, e, ax):
+    """Your line marks where x is zero. It should mark where the residual is zero."""
+    ax.scatter(x, e)
+    ax.axvline(0)
+    ax.set(xlabel="x", ylabel="Residual")
+
+
 @plot_residuals.mistake(only_fails=UNTOUCHED)
 def changes_the_data(x, e, ax):
     """Drawing should leave the caller's arrays as they were. Do you sort or scale in place?"""
@@ -778,7 +848,7 @@ def misses_curves(x, e):
 @diagnose.mistake(only_fails=RECOGNISES["unequal spread"])
 def misses_unequal_spread(x, e):
     """A fan can open to either side, and it bends the Q-Q plot too. Do you catch both directions,
-    before you ask about normality?"""
+    and does an earlier test, for normality or anything else, claim these sets?"""
     z = e / e.std()
     if abs(np.array_split(z, 3)[1].mean()) > 0.62:
         return "curved"
@@ -813,7 +883,7 @@ def misses_skewed_errors(x, e):
 @diagnose.mistake(only_fails=RECOGNISES["dependent"])
 def misses_dependence(x, e):
     """Which way does the Durbin-Watson statistic move when neighbours are alike? Wandering errors
-    can also look a little curved, so a test for curves must not be too eager."""
+    can also look a little curved, so a test for curves must leave them room, in any units."""
     z = e / e.std()
     if abs(np.array_split(z, 3)[1].mean()) > 0.62:
         return "curved"

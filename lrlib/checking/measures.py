@@ -22,7 +22,8 @@ Reading = tuple[float, str]
 Results = Sequence[Any]
 Calls = Sequence[Sequence[Any]]
 
-NO_FAULT = (-0.5, 0.5)
+# Readings within a range's width of each other count as the same mistake, so this is under 1 wide.
+NO_FAULT = (-0.25, 0.25)
 
 
 def change(results: Results, _: Calls, expected: float) -> Reading:

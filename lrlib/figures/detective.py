@@ -30,8 +30,8 @@ _CLUES = {
     "smooth arc. This breaks assumption 1.",
     "unequal spread": "The residuals fan out towards one end. This breaks assumption 3. The Q-Q "
     "plot bends too, because a mixture of narrow and wide bells has heavy tails.",
-    "dependent": "The residuals wander above and below zero in short runs, and yet the Q-Q plot "
-    "is nearly straight. This breaks assumption 4.",
+    "dependent": "The residuals wander above and below zero, several at a time, and yet the Q-Q "
+    "plot is nearly straight. This breaks assumption 4.",
     "not normal": "All along x, the residuals crowd on one side of zero and straggle on the "
     "other, and the Q-Q plot is bowed. This breaks assumption 5.",
 }

@@ -1,12 +1,18 @@
 """The lecture on the assumptions shows what its prose says, and its checks read any plot."""
 
+from itertools import count
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
 import lrlib
+import test_02_assumptions as hidden
+from lrcourse.authoring.student import Student
 from lrlib.checking import measures
 from lrlib.checking.adapters import axes, generator
+from lrlib.checking.trial import CheckResult
+from lrlib.checking.verdict import judge
 from lrlib.figures import assumptions, detective
 from lrlib.violations import VERDICTS
 
@@ -105,3 +111,36 @@ def test_a_hit_rate_says_what_the_missed_sets_were_called():
     said, truths = ["curved", "dependent", "ok", "curved"], ["curved", "curved", "ok", "ok"]
     rate, words = measures.hit_rate(said, (), truths, "curved")
     assert (rate, words) == (0.5, "'curved' for 1 of the 2 such sets; instead 'dependent' for 1")
+
+
+def run_check(check, exercise, answer):
+    student = Student(
+        exercise, exercise.answered_by(answer), np.random.default_rng(0), CheckResult("")
+    )
+    check(student)
+    return student.titled
+
+
+@pytest.mark.parametrize(
+    "name", ["joins_the_points", "makes_its_own_axes", "zero_line_is_vertical"]
+)
+def test_one_fault_in_a_plot_is_not_taken_for_another(name):
+    exercise = hidden.plot_residuals
+    answer = exercise.wrong_answers[name].function
+    results = run_check(hidden.test_the_plot_is_complete, exercise, answer)
+    assert judge(exercise.name, results, exercise.mistakes).mistake == name
+
+
+def test_a_rule_gains_nothing_by_counting_its_calls():
+    calls = count()
+
+    def counts(x, e):
+        """Be unclear about one kind alone, and name that kind ever after."""
+        if (call := next(calls)) >= 60:
+            return "ok"
+        verdict = hidden.misses_curves(x, e)
+        return "curved" if verdict == "ok" and call % 2 else verdict
+
+    results = run_check(hidden.test_it_recognises_each_kind_of_data, hidden.diagnose, counts)
+    assert next(calls) > 60
+    assert [r.title for r in results if not r.failure] == [hidden.RECOGNISES["ok"]]
