@@ -77,11 +77,16 @@ def _parser() -> argparse.ArgumentParser:
         named=False,
     )
     init.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
-    command(
+    release = command(
         "release",
         "make the students' version",
         "Writes release/<assignment>/, with the notebook, lrlib and the practice checks, and no "
         "solutions. If it fails, the earlier release stays as it was.",
+    )
+    release.add_argument(
+        "--discard-marks",
+        action="store_true",
+        help="go ahead even if an exercise that was removed has manual marks",
     )
     roster = command(
         "roster",

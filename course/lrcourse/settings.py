@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time, tzinfo
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
@@ -49,6 +49,11 @@ class Settings:
 
     def of(self, assignment: str) -> Terms:
         return self.assignments.get(assignment, Terms())
+
+    def zone(self, assignment: str) -> tzinfo:
+        """Return the zone in which to read a time that has none."""
+        due = self.of(assignment).due
+        return self.timezone or (due and due.tzinfo) or UTC
 
 
 _RANGES = {

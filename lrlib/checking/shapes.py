@@ -44,7 +44,7 @@ _BY_MESSAGE = {
     "inhomogeneous|with a sequence|to Python scalars": "An array stands where one number should.",
     "out of (bounds|range)": "An index goes past the end. What does it count, and from where?",
     "is not callable": "A value is followed by brackets, as if it were a function. Is a * missing?",
-    "truth value": "An if needs one truth value, but is given a whole array of them.",
+    "truth value": "A test or a routine that takes one number is given a whole array.",
     "Singular matrix": "Your matrix has no inverse. Check its factors' order, and its columns.",
     "(Mul|Add|Pow|Indexed)' object is not iterable": "Python's sum and loops cannot take symbols.",
 }

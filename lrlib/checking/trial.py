@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import repeat
+from functools import cached_property, partial
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
@@ -17,19 +16,29 @@ RELATIVE_TOLERANCE = 1e-8
 ABSOLUTE_TOLERANCE = 1e-9
 
 
-def close(got: object, expected: object, rtol: float = RELATIVE_TOLERANCE) -> bool:
-    """Tell whether two decoded values have the same shape and nearly the same numbers."""
+def close(
+    got: object, expected: object, rtol: float = RELATIVE_TOLERANCE, finite: bool = True
+) -> bool:
+    """Tell whether two decoded values have the same shape and nearly the same numbers.
+
+    NaN and infinity are close to nothing, or with `finite` off to themselves.
+    """
     if expected is None or isinstance(expected, str | bool):
         return type(got) is type(expected) and got == expected
     ours, theirs = as_numbers(expected), as_numbers(got)
     if ours is None:  # Several results of different shapes.
         items, right = as_items(got), as_items(expected)
-        return len(items) == len(right) > 0 and all(map(close, items, right, repeat(rtol)))
+        return len(items) == len(right) > 0 and all(
+            map(partial(close, rtol=rtol, finite=finite), items, right)
+        )
     if theirs is None or ours.shape != theirs.shape:
         return False
     with np.errstate(all="ignore"):
         # As a difference, so that nothing is within an infinite margin of infinity.
-        return bool((abs(theirs - ours) - rtol * abs(ours) <= ABSOLUTE_TOLERANCE).all())
+        near = abs(theirs - ours) - rtol * abs(ours) <= ABSOLUTE_TOLERANCE
+    if not finite:
+        near |= (theirs == ours) | (np.isnan(theirs) & np.isnan(ours))
+    return bool(near.all())
 
 
 class Measure(NamedTuple):

@@ -128,9 +128,7 @@ def _agrees(mistake: KnownMistake, trial: Trial) -> bool:
     if measure := trial.case.measure:  # Random results agree only roughly.
         near = abs(seen.value[0] - known.value[0]) <= measure.high - measure.low
         return measure.admits(seen) == measure.admits(known) and (near or measure.admits(seen))
-    return close(seen.value, known.value, trial.case.rtol) or (
-        repr(encode(seen.value)) == repr(encode(known.value))  # NaN equals nothing but its text.
-    )
+    return close(seen.value, known.value, trial.case.rtol, finite=False)
 
 
 def _loss(name: str, check: str, trial: Trial, slip: Slip) -> Loss:

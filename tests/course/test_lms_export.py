@@ -74,6 +74,8 @@ def test_the_import_file_is_the_export_with_scaled_grades(start, system, kind, c
     *expected, _ = table(kind)
     for row, grade in zip(expected[-3:], ["50", "0", "45"], strict=True):
         row[column] = grade
+    if system == "canvas":  # The quiz's old grades would undo any that were entered since.
+        expected = [row[:5] + row[6:] for row in expected]
     assert rows(me, "--to", system) == expected
 
 
@@ -148,7 +150,7 @@ def test_excused_work_counts_for_neither_score_nor_maximum(start):
     me.configure(DUE + 'excused = ["achen"]')
     assert rows(me)[1] == ["achen", "", "", "0", f"{NAME}: excused"]
     assert {row[5] for row in rows(me, "--by=exercise") if row[0] == "achen"} == {"excused"}
-    assert rows(me, "--to=canvas")[2][6] == "EX"
+    assert rows(me, "--to=canvas")[2][5] == "EX"
     me.roster(table("blackboard"))
     assert "exempt them in the LMS: achen." in me.run("export", "--to=blackboard").err
 
@@ -176,12 +178,10 @@ def test_a_column_or_maximum_that_is_not_found_can_be_given(start):
 def test_what_the_lms_knows_better_is_kept_and_text_stays_text(start):
     me = start("canvas")
     sheet = table("canvas", title="Closed form")
-    sheet[1][6], sheet[2][0], sheet[2][5] = "12,50", "=cmd(), Ana", "4,50"
+    sheet[1][6], sheet[2][0] = "12,50", "=cmd(), Ana"
     sheet[3][6], sheet[5][6] = "EX", "7"
     me.roster(sheet, delimiter=";")
-    assert rows(me, "--to=canvas")[2:] == [
-        ["'=cmd(), Ana", "501", "00101", "achen", "A", "4.50", "12.5"]
-    ]
+    assert rows(me, "--to=canvas")[2:] == [["'=cmd(), Ana", "501", "00101", "achen", "A", "12.5"]]
 
 
 def test_work_that_blackboard_has_is_not_given_0_for_being_uncollected(start):

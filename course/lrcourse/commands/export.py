@@ -47,11 +47,6 @@ def run(
         table, more = import_file(roster, sheet, found)
         messages += [*more, f"The file has {len(table) - len(sheet.above) - 1} students' grades."]
         messages[-1] += f" {_WHERE[sheet.kind]}"
-        if sheet.kind != "worksheet":
-            messages.append(
-                "Its other columns are as `lrcourse roster` last read them. If any grade has "
-                "changed in the LMS since, read a fresh export first, or it would be undone."
-            )
         if to and feedback:
             sent, unreachable = write_feedback(feedback, to, assignments[0], found[assignments[0]])
             messages.append(f"{feedback} has the feedback of {len(sent)} students.")

@@ -6,7 +6,7 @@ from lrcourse.commands import say
 from lrcourse.folder import Course
 
 
-def run(names: list[str], discard_marks: bool = False) -> None:
+def run(names: list[str], discard_marks: bool) -> None:
     course = Course.find(Path())
     assignments = course.assignments(names)
     from lrcourse.authoring.release import release

@@ -24,14 +24,20 @@ class Column(NamedTuple):
     most: str = ""
 
 
-def find_column(sheet: Sheet, assignment: Assignment) -> Column:
+def grade_columns(sheet: Sheet) -> list[Column]:
     if sheet.kind == "worksheet":
-        return Column([squash(cell) for cell in sheet.header].index("grade"), "Grade")
-    columns = [
+        return [Column([squash(cell) for cell in sheet.header].index("grade"), "Grade")]
+    return [
         Column(position, found["title"], found.groupdict().get("most") or "")
         for position, heading in enumerate(sheet.header)
         if (found := re.fullmatch(_HEADINGS[sheet.kind], normalize("NFKC", heading), re.IGNORECASE))
     ]
+
+
+def find_column(sheet: Sheet, assignment: Assignment) -> Column:
+    columns = grade_columns(sheet)
+    if sheet.kind == "worksheet":
+        return columns[0]
     name, told = assignment.name, assignment.course.settings.of(assignment.name).column
     for wanted in [told] if told else [name, name.lstrip("0123456789")]:
         fitting = [

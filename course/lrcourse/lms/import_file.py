@@ -2,11 +2,10 @@
 
 import re
 from collections import defaultdict
-from contextlib import suppress
 
 from lrcourse.errors import CourseError
 from lrcourse.folder import Assignment
-from lrcourse.lms.columns import find_column, maximum, read_number
+from lrcourse.lms.columns import find_column, grade_columns, maximum, read_number
 from lrcourse.lms.names import some
 from lrcourse.lms.roster import Roster
 from lrcourse.lms.sheet import Sheet
@@ -59,7 +58,7 @@ def import_file(
                 remarks[f"{assignment.name}: {_NO_ROW}"].append(student)
 
     table = [sheet.header, *sheet.above, *(rows[index] for index in sorted(changed))]
-    dropped = _unwanted(sheet, next(iter(graded))) - owners.keys()
+    dropped = _unwanted(sheet) - owners.keys()
     return (
         [[_with_point(cell) for at, cell in enumerate(row) if at not in dropped] for row in table],
         [f"{remark}: {some(students)}." for remark, students in remarks.items()],
@@ -80,16 +79,12 @@ def _cell(kind: str, standing: Standing, most: float, old: str) -> tuple[str, st
     return number(score), ""
 
 
-def _unwanted(sheet: Sheet, assignment: Assignment) -> set[int]:
-    unwanted = set()
+def _unwanted(sheet: Sheet) -> set[int]:
+    # The export may be weeks old, so its grades would undo any that were entered since.
+    unwanted = {column.position for column in grade_columns(sheet)}
     if sheet.kind == "brightspace":  # Its manual says to leave these out of an import.
         columns = roles(sheet.header)
-        unwanted = {columns[role] for role in columns.keys() & {"first", "last", "email"}}
-    # The export may be older than the grades of our other assignments, and would undo them.
-    for other in assignment.course.assignments() if sheet.kind != "worksheet" else []:
-        if other.students():
-            with suppress(CourseError):
-                unwanted.add(find_column(sheet, other).position)
+        unwanted |= {columns[role] for role in columns.keys() & {"first", "last", "email"}}
     return unwanted
 
 

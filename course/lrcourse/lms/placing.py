@@ -97,7 +97,7 @@ def _held(assignment: Assignment, student: str) -> Attempt | None:
     own = [path for path in paths if path.name not in attempts.OUR_FILES]
     if not own:
         return None
-    zone = assignment.course.settings.timezone or UTC
+    zone = assignment.course.settings.zone(assignment.name)
     time = arrival(folder, zone).time
     local = time.astimezone(zone).replace(tzinfo=None).isoformat() if time else ""
     digest = attempts.digest(path.read_bytes() for path in own)

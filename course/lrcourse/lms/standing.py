@@ -87,8 +87,7 @@ def _handed_in(
 ) -> Standing:
     settings = assignment.course.settings
     terms = settings.of(assignment.name)
-    zone = settings.timezone or (terms.due and terms.due.tzinfo) or UTC
-    came = arrival(assignment.submitted(student), zone)
+    came = arrival(assignment.submitted(student), settings.zone(assignment.name))
     late = lateness(terms, settings.late, student, came)
     if result is None:
         return Standing("ungraded", points, lateness=late)

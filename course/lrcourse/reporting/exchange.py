@@ -1,12 +1,12 @@
 """Carry the two files by which nbgrader's exchange returns feedback to the right submission."""
 
 import hashlib
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from lrcourse.files import write_whole
 from lrcourse.folder import Assignment
+from lrcourse.lms.arrival import arrival
 
 
 def pass_on(assignment: Assignment, student: str) -> datetime | None:
@@ -21,13 +21,9 @@ def pass_on(assignment: Assignment, student: str) -> datetime | None:
     )
     write_whole(assignment.feedback(student).with_name("timestamp.txt"), stamp)
     write_whole(assignment.feedback(student).with_name("submission_secret.txt"), secret)
-    with suppress(ValueError):
-        return (
-            datetime.fromisoformat(stamp.strip().replace(" UTC", "Z"))
-            .astimezone(UTC)
-            .replace(tzinfo=None)
-        )
-    return None
+    zone = assignment.course.settings.zone(assignment.name)
+    time = arrival(submitted, zone).time if stamp else None
+    return time and time.astimezone(UTC).replace(tzinfo=None)
 
 
 def _read(path: Path) -> str:
