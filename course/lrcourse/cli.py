@@ -1,6 +1,7 @@
 """Parse the command line. It imports nothing heavy, so that --help is instant."""
 
 import argparse
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -190,6 +191,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Also when redirected, on Windows.
+    gc.set_threshold(200_000)  # A large class is a million objects, and few of them are garbage.
     # nbgrader imports jsonschema, which spends over a second building this optional parser for a
     # format that no notebook uses. None makes it count as not installed.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

@@ -1,5 +1,7 @@
 """Where things are in a course folder."""
 
+import glob
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -102,15 +104,17 @@ class Assignment:
             raise CourseError(f"{name} is not released. Run `lrcourse release {name}` first.")
 
     def submitted(self, student: str) -> Path:
-        return self.course.root / "submitted" / student / self.name
+        return self.course.root.joinpath("submitted", student, self.name)
 
     def autograded(self, student: str) -> Path:
-        return self.course.root / "autograded" / student / self.name / f"{self.name}.ipynb"
+        return self.course.root.joinpath("autograded", student, self.name, f"{self.name}.ipynb")
 
     def feedback(self, student: str) -> Path:
-        return self.course.root / "feedback" / student / self.name / f"{self.name}.html"
+        return self.course.root.joinpath("feedback", student, self.name, f"{self.name}.html")
 
     def students(self) -> list[str]:
         """Return everyone who has a folder for this assignment in `submitted/`."""
-        names = (folder.name for folder in (self.course.root / "submitted").glob("[!.]*/"))
-        return sorted(name for name in names if self.submitted(name).is_dir())
+        # Several times as fast as pathlib, which tells in a class of thousands.
+        pattern, submitted = f"*/{glob.escape(self.name)}/", self.course.root / "submitted"
+        found = glob.iglob(pattern, root_dir=submitted)  # noqa: PTH207
+        return sorted(path.partition(os.sep)[0] for path in found)

@@ -11,10 +11,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from nbgrader import api
-from sqlalchemy import insert, select, update
+from sqlalchemy import insert, or_, select, update
 from sqlalchemy.exc import DatabaseError
 
 from lrcourse.errors import CourseError
@@ -56,6 +56,25 @@ def students(course: Course) -> list[str]:
         return sorted(book.db.scalars(select(api.Student.id)))
 
 
+class _Grade(NamedTuple):
+    """One cell of one submission. A practice cell has no comment, so the last three are None."""
+
+    student: str
+    exercise: str
+    id: str
+    auto: float | None
+    manual: float | None
+    extra: float | None
+    flagged: bool
+    comment_id: str | None
+    stamp: str | None
+    comment: str | None
+
+    @property
+    def changed_since_marked(self) -> bool:
+        return self.flagged and (self.stamp or "").startswith(_CHANGED)
+
+
 def save(
     assignment: Assignment, class_marks: dict[str, Marks], times: dict[str, datetime | None]
 ) -> None:
@@ -63,77 +82,82 @@ def save(
     with opened(assignment.course) as book:
         notebook = _notebook(book, assignment)
         _add_submissions(book.db, notebook, times)
-        notes = _comments(book, notebook)
         grades, stamps = [], []
-        for row in book.db.execute(_grades(notebook)).all():
-            if (marks := class_marks.get(row.student_id)) is None:
+        for grade in _grades(book, notebook):
+            if (marks := class_marks.get(grade.student)) is None:
                 continue
-            mark, note = marks.exercises.get(row.name), notes.get((row.notebook_id, row.name))
+            mark = marks.exercises.get(grade.exercise)
             score = mark.score if mark else 0.0  # A practice cell, worth nothing.
             waits = score is None
-            if mark and note:
-                stamp, waits = _stamp(row, note.auto_comment or "", mark, marks)
-                if stamp != note.auto_comment:
-                    stamps.append({"id": note.id, "auto_comment": stamp})
-            if (score, waits) != (row.auto_score, row.needs_manual_grade):
-                grades.append({"id": row.id, "auto_score": score, "needs_manual_grade": waits})
+            if mark and grade.comment_id:
+                stamp, waits = _stamp(grade, mark, marks)
+                if stamp != grade.stamp:
+                    stamps.append({"id": grade.comment_id, "auto_comment": stamp})
+            if (score, waits) != (grade.auto, grade.flagged):
+                grades.append({"id": grade.id, "auto_score": score, "needs_manual_grade": waits})
         book.db.execute(update(api.Grade), grades)
         book.db.execute(update(api.Comment), stamps)
         book.db.commit()
 
 
-def _stamp(row: Any, old: str, mark: Mark, marks: Marks) -> tuple[str, bool]:
+def _stamp(grade: _Grade, mark: Mark, marks: Marks) -> tuple[str, bool]:
     """Return a note of which work a grade is for, and whether it waits for the instructor.
 
     The note is kept as nbgrader's automatic comment, so that it changes in the same transaction
     as the score. Formgrader shows it in the empty comment box, and students never see it.
     """
-    file = marks.submission[:8]
+    file, old = marks.submission[:8], grade.stamp or ""
     answer = hashlib.sha256(mark.source.encode()).hexdigest()[:8] if mark.source else file
     stamp = f"Comments (file {file}, answer {answer})"
-    if row.manual_score is None:
+    if grade.manual is None:
         return stamp, mark.score is None
     resubmitted = bool(old) and f"file {file}" not in old
-    changed = resubmitted and (f"answer {answer}" not in old or mark.score != row.auto_score)
-    waits = changed or (row.needs_manual_grade and old.startswith(_CHANGED))
+    changed = resubmitted and (f"answer {answer}" not in old or mark.score != grade.auto)
+    waits = changed or grade.changed_since_marked
     return _CHANGED * waits + stamp, waits
 
 
 def read(assignment: Assignment) -> dict[str, dict[str, Entry]]:
     """Return each student's entries, by exercise."""
+    entries: dict[str, dict[str, Entry]] = defaultdict(dict)
     with opened(assignment.course) as book:
-        notebook = _notebook(book, assignment)
-        notes = _comments(book, notebook)
-        entries: dict[str, dict[str, Entry]] = defaultdict(dict)
-        for row in book.db.execute(_grades(notebook)).all():
-            note = notes.get((row.notebook_id, row.name))
-            score = row.auto_score if row.manual_score is None else row.manual_score
-            comment = (note and note.manual_comment) or ""
-            if row.needs_manual_grade and note and (note.auto_comment or "").startswith(_CHANGED):
-                score, comment = None, ""  # Both were about an earlier answer.
-            entries[row.student_id][row.name] = Entry(
-                score=None if score is None else score + (row.extra_credit or 0),
-                manual=row.manual_score is not None or bool(row.extra_credit),
-                comment=comment,
+        for grade in _grades(book, _notebook(book, assignment)):
+            score = grade.auto if grade.manual is None else grade.manual
+            total = None if score is None else score + (grade.extra or 0)
+            manual = grade.manual is not None or bool(grade.extra)
+            entries[grade.student][grade.exercise] = (
+                Entry(None, manual)  # The mark and the comment were about an earlier answer.
+                if grade.changed_since_marked
+                else Entry(total, manual, grade.comment or "")
             )
-        return entries
+    return entries
 
 
-def _comments(book: Any, notebook: Any) -> dict[tuple[str, str], Any]:
-    query = select(api.Comment.__table__, api.BaseCell.name).join(api.Comment.cell)
-    rows = book.db.execute(query.where(api.BaseCell.notebook_id == notebook.id)).all()
-    return {(row.notebook_id, row.name): row for row in rows}
-
-
-def _grades(notebook: Any) -> Any:
-    return (
-        select(api.Grade.__table__, api.BaseCell.name, api.SubmittedAssignment.student_id)
-        .select_from(api.Grade)
-        .join(api.Grade.cell)
-        .join(api.Grade.notebook)
-        .join(api.SubmittedNotebook.assignment)
-        .where(api.SubmittedNotebook.notebook_id == notebook.id)
+def _grades(book: Any, notebook: Any) -> Iterator[_Grade]:
+    """Yield all but the practice cells that stand at 0, which are half of the table."""
+    grade, comment = api.Grade.__table__.c, api.Comment.__table__.c
+    names = {cell.id: cell.name for cell in [*notebook.grade_cells, *notebook.solution_cells]}
+    answers = {cell.name for cell in notebook.solution_cells}
+    owners = select(api.SubmittedNotebook.id, api.SubmittedAssignment.student_id)
+    owners = owners.join(api.SubmittedNotebook.assignment)
+    rows = book.db.connection().execute
+    students = dict(rows(owners.where(api.SubmittedNotebook.notebook_id == notebook.id)).all())
+    query = select(comment["notebook_id", "cell_id", "id", "auto_comment", "manual_comment"])
+    comments = {
+        (owner, names[cell]): rest
+        for owner, cell, *rest in rows(query.where(comment.cell_id.in_(names))).all()
+    }
+    scores = "auto_score", "manual_score", "extra_credit", "needs_manual_grade"
+    telling = or_(
+        grade.cell_id.in_([cell for cell, name in names.items() if name in answers]),
+        grade.auto_score.is_distinct_from(0),
+        grade.manual_score.is_not(None),
+        grade.extra_credit.is_not(None),
     )
+    query = select(grade["notebook_id", "cell_id", "id", *scores])
+    for owner, cell, *facts in rows(query.where(grade.cell_id.in_(names), telling)).all():
+        written = comments.get((owner, names[cell]), (None, None, None))
+        yield _Grade(students[owner], names[cell], *facts, *written)
 
 
 def _add_submissions(db: Any, notebook: Any, times: dict[str, datetime | None]) -> None:

@@ -108,9 +108,9 @@ def _rewrites(node: Any, names: list[str]) -> Iterator[tuple[str, ast.AST]]:
                 new_axis = ast.keyword("axis", ast.Constant(axis))
                 yield "wrong_axis", _with(node, keywords=[*others, new_axis])
         case ast.Constant(int() | float()):
-            for name in map(ast.Name, names):
-                yield "hard_coded_number", name
-                yield "hard_coded_number", ast.Call(ast.Name("len"), [name], [])
+            for variable in map(ast.Name, names):
+                yield "hard_coded_number", variable
+                yield "hard_coded_number", ast.Call(ast.Name("len"), [variable], [])
         case ast.Name(name, ast.Load()) if name in names:
             yield from (("wrong_variable", ast.Name(other)) for other in names if other != name)
     match node:

@@ -66,7 +66,7 @@ class Exercise:
             raise ValueError(f"the mistake {slip.name} needs a docstring, which is its hint")
         if slip.name in self.wrong_answers:
             raise ValueError(f"{self.name} has two mistakes called {slip.name}")
-        self.mistakes.append(KnownMistake(slip, partial(self._meet, wrong.function), only_fails))
+        self.mistakes.append(KnownMistake(slip, self._outcomes_of(wrong.function), only_fails))
         self.wrong_answers[slip.name] = wrong
 
     def answered_by(
@@ -88,8 +88,17 @@ class Exercise:
         names = [parameter.arg for parameter in function.args.args]
         return probes(arguments, names, self.answered_by(self.reference))
 
-    def _meet(self, function: Callable[..., object], case: Case) -> Outcome:
-        return Trial(case, [*map(self.answered_by(function), case.calls)]).outcome
+    def _outcomes_of(self, function: Callable[..., object]) -> Callable[[Case], Outcome]:
+        calls: object = None
+        outcomes: list[Outcome] = []
+
+        def outcome(case: Case) -> Outcome:
+            nonlocal calls, outcomes
+            if case.calls is not calls:  # Several measures in a row may share their calls.
+                calls, outcomes = case.calls, [*map(self.answered_by(function), case.calls)]
+            return Trial(case, outcomes).outcome
+
+        return outcome
 
 
 def question(name: str, right: str, **wrong: tuple[str, str]) -> Exercise:

@@ -20,7 +20,7 @@ def run(names: list[str], force: bool, workers: int, unconfined: bool) -> None:
                 assignment, confined=not unconfined, workers=workers, force=force
             )
             print(summary(assignment, graded))
-            for student in _withdrawn(assignment):
+            for student in _withdrawn(assignment, graded):
                 say(f"{student!r} keeps marks for {assignment.name}, which is no longer handed in.")
             if graded.results:
                 print(f"\nFeedback is in feedback/<student>/{assignment.name}/.")
@@ -29,10 +29,9 @@ def run(names: list[str], force: bool, workers: int, unconfined: bool) -> None:
         say(f"Not graded, as it is not in submitted/<student>/<released name>/: {first!r}{more}")
 
 
-def _withdrawn(assignment: Assignment) -> list[str]:
-    folders = (assignment.course.root / "autograded").glob("*/")
-    graded = {folder.name for folder in folders if assignment.autograded(folder.name).exists()}
-    return sorted(graded - {*assignment.students()})
+def _withdrawn(assignment: Assignment, graded: grading.Graded) -> list[str]:
+    others = {path.name for path in assignment.course.root.glob("autograded/*")} - {*graded.results}
+    return sorted(name for name in others if assignment.autograded(name).exists())
 
 
 def _misplaced(course: Course) -> list[list[str]]:

@@ -1,7 +1,9 @@
 """Choose the notebook to grade from a student's folder."""
 
 import hashlib
+import os
 import re
+import stat
 from pathlib import Path
 
 from lrcourse.errors import SetAside
@@ -10,19 +12,16 @@ from lrcourse.intake.written import written_answer
 
 MAX_NOTEBOOKS = 50
 # Browsers add .json or .txt to a download.
-_NOTEBOOK_NAME = re.compile(r".*\.ipynb(\.json|\.txt)?", re.IGNORECASE)
+_NOTEBOOK_NAME = re.compile(r"[^.].*\.ipynb(\.json|\.txt)?", re.IGNORECASE)
 
 
 def notebooks_in(folder: Path) -> list[Path]:
     """List what may be the notebook. A link is not: it could point at the solutions."""
-    return sorted(
-        path
-        for path in folder.rglob("*.[iI][pP][yY][nN][bB]*")
-        if _NOTEBOOK_NAME.fullmatch(path.name)
-        and not any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
-        and path.is_file()
-        and not path.is_symlink()
-    )
+    found = []
+    for inside, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        found += [Path(inside, name) for name in names if _NOTEBOOK_NAME.fullmatch(name)]
+    return sorted(path for path in found if stat.S_ISREG(path.lstat().st_mode))
 
 
 def fingerprint(folder: Path) -> str:

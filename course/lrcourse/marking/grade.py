@@ -9,7 +9,6 @@ from queue import SimpleQueue
 from tqdm import tqdm
 
 from lrcourse.errors import CourseError
-from lrcourse.files import write_whole
 from lrcourse.folder import Assignment
 from lrcourse.intake.submission import fingerprint
 from lrcourse.marking.marks import Marks, engine_fingerprint, material_fingerprint
@@ -71,7 +70,7 @@ def grade(
     results = {student: combine(marks[student], entries[student]) for student in sorted(marks)}
     feedback = Feedback(assignment)
     for student, result in results.items():
-        write_whole(assignment.feedback(student), feedback.page(student, result))
+        feedback.update(student, result)
     return Graded(results, stale, earlier)
 
 

@@ -28,7 +28,7 @@ def pass_on(assignment: Assignment, student: str) -> datetime | None:
 
 def _read(path: Path) -> str:
     """A link could lead to the course's secret, so it counts as no file."""
-    if path.is_symlink() or not path.is_file():
+    if not path.is_file() or path.is_symlink():
         return ""
     with path.open(encoding="utf-8", errors="replace") as file:
         return file.read(1000)

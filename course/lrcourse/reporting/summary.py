@@ -44,7 +44,7 @@ def _table(results: list[Result]) -> list[str]:
         rows: list[Row] = [row for row in column if row.entry.score is not None]
         if not rows or any(row.unmarked for row in column):
             continue
-        share = mean((row.entry.score or 0) >= row.mark.points for row in rows)
+        share = sum((row.entry.score or 0) >= row.mark.points for row in rows) / len(rows)
         bar = ("█" * round(share * _BAR)).ljust(_BAR, "░")
         blank = sum(row.status == "blank" for row in rows)
         mistakes = Counter(filter(None, (row.mark.verdict.mistake for row in rows)))
