@@ -328,6 +328,12 @@ def skips_the_first_point(y, y_hat):
     return np.append(0.0, (y - y_hat)[1:])
 
 
+@compute_residuals.mistake()
+def stops_one_point_short(y, y_hat):
+    """The last residual is missing, and the rest are right. Where does your range or slice end?"""
+    return np.array([y[i] - y_hat[i] for i in range(len(y) - 1)])
+
+
 @sum_squared_errors.mistake()
 def prediction_lacks_brackets(x, y, theta0, theta1):
     """The slope's term gets added to y. Is the whole prediction being subtracted?"""

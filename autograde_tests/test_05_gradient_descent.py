@@ -237,6 +237,11 @@ def test_it_takes_every_step_even_when_the_loss_rises(student):
     student.expect(X, y, theta, round(1.3 * limit(X), 3), 4, part=0)
 
 
+@checks(max_learning_rate)
+def test_it_is_right_with_one_input(student):
+    student.expect(*student.exercise.draw(student.rng, 7, p=1))
+
+
 @checks(max_learning_rate, visible=True)
 def test_it_is_right_when_the_inputs_are_small(student):
     student.expect((inputs(student.rng, 7) / 10).round(2))
