@@ -639,6 +639,12 @@ def keeps_what_sort_returns(e):
 
 
 @qq_points.mistake()
+def returns_the_row_numbers(e):
+    """Your second result holds row numbers. It should hold the residuals from those rows."""
+    return [NormalDist().inv_cdf((i + 0.5) / len(e)) for i in range(len(e))], np.argsort(e)
+
+
+@qq_points.mistake()
 def standardises_the_residuals(e):
     """The residuals should come back in their own units. Only their order changes."""
     quantiles = [NormalDist().inv_cdf((i + 0.5) / len(e)) for i in range(len(e))]

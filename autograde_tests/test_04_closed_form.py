@@ -230,12 +230,12 @@ def test_it_is_right_when_some_x_are_repeated(student):
 
 
 @checks(fit_multiple, visible=True)
-def test_it_is_right_with_one_predictor(student):
+def test_it_is_right_with_one_input(student):
     student.expect(*plane(student.rng, 7, p=1))
 
 
 @checks(fit_multiple, visible=True)
-def test_it_is_right_with_four_predictors(student):
+def test_it_is_right_with_four_inputs(student):
     student.expect(*plane(student.rng, 13, p=4))
 
 
@@ -359,6 +359,12 @@ def ignores_the_given_slope(x, y, slope):
 def divides_one_sum_only(x, y, slope):
     """Only one of your two sums becomes a mean. Look at your brackets."""
     return y.sum() - slope * x.sum() / len(x)
+
+
+@intercept_from_slope.mistake()
+def leaves_x_unaveraged(x, y, slope):
+    """You get one number for each x. Which single value of x does the formula use?"""
+    return y.mean() - slope * x
 
 
 @intercept_from_slope.mistake()
@@ -603,7 +609,7 @@ def subtracts_huge_sums(x, y):
 
 @fit_line.mistake(only_fails=test_it_refuses_a_constant_x)
 def accepts_a_constant_x(x, y):
-    """With a constant x no one line is best. Raise the error; returning it is not the same."""
+    """A constant x has no best line. Does your test spot it, and is a ValueError then raised?"""
     slope = np.mean((x - x.mean()) * (y - y.mean())) / x.var()
     return y.mean() - slope * x.mean(), slope
 
@@ -681,15 +687,15 @@ def returns_a_column(X, y):
 
 
 @fit_multiple.mistake()
-def fits_each_predictor_alone(X, y):
-    """Each slope here ignores the other predictors. They must all be solved for together."""
+def fits_each_input_alone(X, y):
+    """Each slope here ignores the other inputs. They must all be solved for together."""
     slopes = (X - X.mean(axis=0)).T @ y / len(X) / X.var(axis=0)
     return np.append(y.mean() - slopes @ X.mean(axis=0), slopes)
 
 
 @fit_multiple.mistake()
 def uses_the_first_column_only(X, y):
-    """This works for one predictor. What happens to the other columns of X?"""
+    """This works for one input. What happens to the other columns of X?"""
     A = np.column_stack([np.ones(len(X)), X[:, 0]])
     return np.linalg.solve(A.T @ A, A.T @ y)
 
@@ -699,6 +705,13 @@ def multiplies_instead_of_solving(X, y):
     """You multiply by AᵀA. In the normal equations it multiplies θ, so it has to be undone."""
     A = np.column_stack([np.ones(len(X)), X])
     return A.T @ A @ A.T @ y
+
+
+@fit_multiple.mistake()
+def inverts_entry_by_entry(X, y):
+    """You take one over each entry of AᵀA. The inverse of a matrix is something else."""
+    A = np.column_stack([np.ones(len(X)), X])
+    return (A.T @ A) ** -1 @ A.T @ y
 
 
 @fit_multiple.mistake()

@@ -156,11 +156,17 @@ def columns_found(results, _calls, right):
     return found, f"{found} of the {right.shape[1]} columns"
 
 
-def rankings_right(results, _calls, right):
-    """Count the results that put their entries in the same order as the right ones."""
-    pairs = zip(results, right, strict=True)
-    count = sum(np.array_equal(np.argsort(np.ravel(got)), np.argsort(ours)) for got, ours in pairs)
-    return count, f"the right order in {count} of {len(right)} calls"
+def stays_then_grows(results, _calls):
+    """Score 1 if the second result equals the first, and the third is larger throughout."""
+    first, second, third = np.array(results, dtype=float)
+    if not np.isfinite([first, second, third]).all():
+        return 0, "results that are not all finite"
+    if not np.allclose(second, first, rtol=1e-6):
+        return 0, "a change in the second call"
+    # The margin keeps rounding noise from counting as growth.
+    if not np.all(third > first + 1e-6 * (1 + abs(first))):
+        return 0, "no clear growth in the third call"
+    return 1, "no change, and then growth"
 
 
 # Checks.
@@ -267,18 +273,28 @@ def test_it_is_right_when_some_of_five_columns_fall_as_others_rise(student):
     student.expect(related_columns(student.rng, 23, p=5) * [1, -1, 1, 1, -1])
 
 
-@checks(standard_errors, variance_inflation)
-def test_its_results_rank_in_the_right_order_of_size(student):
-    if student.exercise is standard_errors:
-        calls = [plane(student.rng, 12, p=4) for _ in range(2)]
-    else:
-        calls = [(related_columns(student.rng, 12, p=4),) for _ in range(2)]
+@checks(standard_errors)
+def test_it_ignores_the_trend_and_grows_with_the_noise(student):
+    X, y = student.draw(12)
+    y = np.round(100 * y)  # So much noise that no slip in the divisor takes a negative root.
     student.expect_measure(
-        student.call(calls),
-        rankings_right,
-        [student.exercise.reference(*arguments) for arguments in calls],
-        between=(1.5, 2.5),
-        expected="the right order, from smallest to largest, in both calls",
+        student.call([(X, y), (X, y + 500 + X @ [100, 200]), (X, 3 * y)]),
+        stays_then_grows,
+        between=(0.5, 1.5),
+        expected="no change when a plane is added to y, and growth when y is tripled",
+    )
+
+
+@checks(variance_inflation)
+def test_it_ignores_the_units_and_grows_as_columns_become_alike(student):
+    X = related_columns(student.rng, 12, p=2)
+    # Adding a multiple of one column to the other, with their correlation's sign, strengthens it.
+    alike = X @ [[1, 3 * np.sign(np.corrcoef(X.T)[0, 1])], [0, 1]]
+    student.expect_measure(
+        student.call([(X,), (X * [10, 2] + [50, -30],), (alike,)]),
+        stays_then_grows,
+        between=(0.5, 1.5),
+        expected="no change in other units, and growth when the columns are more alike",
     )
 
 
