@@ -20,8 +20,9 @@ Once a term:
 For each assignment:
   lrcourse release 01_model                 then give students the folder release/01_model/
   lrcourse collect 01_model download.zip    the LMS's zip of submissions, or a folder
-  lrcourse grade
-  lrcourse export --to canvas > import.csv  or with no --to, a plain CSV
+  lrcourse grade 01_model                   then mark the written answer in Formgrader
+  lrcourse export 01_model --to canvas      or with no --to, a plain CSV
+  lrcourse report 01_model                  what to teach again
 
 Or see it all at once with `lrcourse demo`. Each command has its own --help."""
 

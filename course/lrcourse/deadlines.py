@@ -21,6 +21,9 @@ class Lateness:
     days: int | None = 0  # None if it is late, but nobody has said by how much.
     percent: float | None = 0  # The share of the score that is lost. None while that is unknown.
 
+    def __str__(self) -> str:
+        return f"{self.days} day{'s' * (self.days != 1)} late" if self.days else "late"
+
 
 def deadline(terms: Terms, student: str) -> datetime | None:
     """Return the student's own due date, with any extension."""

@@ -71,6 +71,10 @@ class _Grade(NamedTuple):
     comment: str | None
 
     @property
+    def by_hand(self) -> bool:
+        return self.manual is not None or bool(self.extra)
+
+    @property
     def changed_since_marked(self) -> bool:
         return self.flagged and (self.stamp or "").startswith(_CHANGED)
 
@@ -83,7 +87,7 @@ def save(
         notebook = _notebook(book, assignment)
         _add_submissions(book.db, notebook, times)
         grades, stamps = [], []
-        for grade in _grades(book, notebook):
+        for grade in _grades(book, notebook, min(class_marks) if len(class_marks) == 1 else ""):
             if (marks := class_marks.get(grade.student)) is None:
                 continue
             mark = marks.exercises.get(grade.exercise)
@@ -109,43 +113,48 @@ def _stamp(grade: _Grade, mark: Mark, marks: Marks) -> tuple[str, bool]:
     file, old = marks.submission[:8], grade.stamp or ""
     answer = hashlib.sha256(mark.source.encode()).hexdigest()[:8] if mark.source else file
     stamp = f"Comments (file {file}, answer {answer})"
-    if grade.manual is None:
-        return stamp, mark.score is None
+    unscored = mark.score is None and grade.manual is None
+    if not grade.by_hand:
+        return stamp, unscored
     resubmitted = bool(old) and f"file {file}" not in old
     changed = resubmitted and (f"answer {answer}" not in old or mark.score != grade.auto)
     waits = changed or grade.changed_since_marked
-    return _CHANGED * waits + stamp, waits
+    return _CHANGED * waits + stamp, waits or unscored
 
 
-def read(assignment: Assignment) -> dict[str, dict[str, Entry]]:
-    """Return each student's entries, by exercise."""
+def read(assignment: Assignment, only: str = "") -> dict[str, dict[str, Entry]]:
+    """Return each student's entries by exercise, or `only` one's."""
     entries: dict[str, dict[str, Entry]] = defaultdict(dict)
     with opened(assignment.course) as book:
-        for grade in _grades(book, _notebook(book, assignment)):
+        for grade in _grades(book, _notebook(book, assignment), only):
             score = grade.auto if grade.manual is None else grade.manual
             total = None if score is None else score + (grade.extra or 0)
-            manual = grade.manual is not None or bool(grade.extra)
             entries[grade.student][grade.exercise] = (
-                Entry(None, manual)  # The mark and the comment were about an earlier answer.
+                Entry(None, outdated=True)
                 if grade.changed_since_marked
-                else Entry(total, manual, grade.comment or "")
+                else Entry(total, grade.by_hand, grade.comment or "")
             )
     return entries
 
 
-def _grades(book: Any, notebook: Any) -> Iterator[_Grade]:
+def _grades(book: Any, notebook: Any, only: str) -> Iterator[_Grade]:
     """Yield all but the practice cells that stand at 0, which are half of the table."""
     grade, comment = api.Grade.__table__.c, api.Comment.__table__.c
     names = {cell.id: cell.name for cell in [*notebook.grade_cells, *notebook.solution_cells]}
     answers = {cell.name for cell in notebook.solution_cells}
     owners = select(api.SubmittedNotebook.id, api.SubmittedAssignment.student_id)
+    owners = owners.where(api.SubmittedNotebook.notebook_id == notebook.id)
     owners = owners.join(api.SubmittedNotebook.assignment)
     rows = book.db.connection().execute
-    students = dict(rows(owners.where(api.SubmittedNotebook.notebook_id == notebook.id)).all())
+    students = dict(rows(owners.filter_by(student_id=only) if only else owners).all())
+
+    def of_this_notebook(query: Any, table: Any) -> Any:
+        query = query.where(table.cell_id.in_(names))
+        return rows(query.where(table.notebook_id.in_(students)) if only else query).all()
+
     query = select(comment["notebook_id", "cell_id", "id", "auto_comment", "manual_comment"])
     comments = {
-        (owner, names[cell]): rest
-        for owner, cell, *rest in rows(query.where(comment.cell_id.in_(names))).all()
+        (owner, names[cell]): rest for owner, cell, *rest in of_this_notebook(query, comment)
     }
     scores = "auto_score", "manual_score", "extra_credit", "needs_manual_grade"
     telling = or_(
@@ -155,7 +164,7 @@ def _grades(book: Any, notebook: Any) -> Iterator[_Grade]:
         grade.extra_credit.is_not(None),
     )
     query = select(grade["notebook_id", "cell_id", "id", *scores])
-    for owner, cell, *facts in rows(query.where(grade.cell_id.in_(names), telling)).all():
+    for owner, cell, *facts in of_this_notebook(query.where(telling), grade):
         written = comments.get((owner, names[cell]), (None, None, None))
         yield _Grade(students[owner], names[cell], *facts, *written)
 

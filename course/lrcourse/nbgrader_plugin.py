@@ -21,9 +21,9 @@ from lrcourse.authoring.release import release
 from lrcourse.errors import CourseError
 from lrcourse.folder import Assignment, Course
 from lrcourse.marking.grade import grade_one, require_confinement
-from lrcourse.marking.marks import Marks
+from lrcourse.marking.marks import Marks, material_fingerprint
 from lrcourse.marking.worker import Worker
-from lrcourse.reporting.exchange import pass_on
+from lrcourse.reporting.exchange import address_feedback, pass_on_time
 from lrcourse.reporting.feedback import Feedback
 from lrcourse.reporting.results import combine
 
@@ -81,7 +81,9 @@ class GradingExporter(NotebookExporter):
         # nbgrader makes two passes, and sets this in the second.
         if os.environ.get("NBGRADER_EXECUTION") == "autograde":
             marks = self._worker(assignment).do(grade_one, student)
-            gradebook.save(assignment, {student: marks}, {student: pass_on(assignment, student)})
+            gradebook.save(
+                assignment, {student: marks}, {student: pass_on_time(assignment, student)}
+            )
             return autograded.read_text(encoding="utf-8"), resources | {
                 "output_extension": ".ipynb"
             }
@@ -106,8 +108,8 @@ class FeedbackExporter(Exporter):
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
         assignment, student = _job(self, resources)
         marks = Marks.load(assignment, student)
-        if marks is None:
-            raise CourseError(f"{assignment.name} has not been graded for {student}.")
-        result = combine(marks, gradebook.read(assignment)[student])
-        pass_on(assignment, student)
+        if not marks or not marks.is_current(assignment, student, material_fingerprint(assignment)):
+            raise CourseError(f"Grade {student} first: their marks are missing or out of date.")
+        result = combine(marks, gradebook.read(assignment, student)[student])
+        address_feedback(assignment, student)
         return Feedback(assignment).page(student, result), resources | {"output_extension": ".html"}

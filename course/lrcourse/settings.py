@@ -196,6 +196,8 @@ def _known(table: dict[str, Any], kind: type, place: str) -> dict[str, Any]:
     if len(lowered) < len(table):
         raise ValueError(f"a setting is given twice {place}, in different letter case")
     for key in table:
+        if key.lower() not in keys and key.lower() in {"title", "timezone"}:
+            raise ValueError(f"{key} belongs at the top, above the first [section]")
         if key.lower() not in keys:
             raise ValueError(f"{key!r} is not a setting {place}; there are {', '.join(keys)}")
     return lowered

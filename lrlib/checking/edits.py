@@ -39,8 +39,8 @@ Edit = tuple[str, int, Callable[[Any], None], Any, Any]  # Kind, line, setter, o
 def variants(function: ast.FunctionDef) -> Iterator[tuple[str, int, str]]:
     """Yield the kind, the line and the whole new source of each edit."""
     nodes = list(ast.walk(function))
-    # An edit could make a `while` loop endless.
-    if len(nodes) > MAX_NODES or any(isinstance(node, ast.While) for node in nodes):
+    # A `try` could catch the exception that stops a runaway edit.
+    if len(nodes) > MAX_NODES or any(isinstance(node, ast.Try) for node in nodes):
         return
     names = [node.arg for node in function.args.args]
     names += [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
@@ -68,7 +68,7 @@ def _edits_under(parent: ast.AST, names: list[str]) -> Iterator[Edit]:
 def _moves(body: list[Any]) -> Iterator[tuple[str, int, list[Any]]]:
     """Move one statement into a loop, or out of it."""
     for place, loop in enumerate(body):
-        if isinstance(loop, ast.For):
+        if isinstance(loop, ast.For | ast.While):
             before, inside, after = body[:place], loop.body, body[place + 1 :]
             for moved, parts in [
                 (inside[-1:], (before, inside[:-1], inside[-1:] + after)),
@@ -142,6 +142,8 @@ def _rebracketed(node: Any) -> Iterator[ast.AST]:
                 yield ast.BinOp(first, inner, ast.BinOp(second, op, right))
             case ast.UnaryOp(inner_sign, operand):
                 yield ast.UnaryOp(inner_sign, ast.BinOp(operand, op, right))
+            case ast.Call(ast.Name("len")):
+                pass  # Inside `len` the operation would only vanish.
             case ast.Call(args=[first, *rest]):
                 yield _with(left, args=[ast.BinOp(first, op, right), *rest])
             case ast.Call(ast.Attribute(owner, method)):

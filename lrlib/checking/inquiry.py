@@ -39,7 +39,8 @@ def inquire(
     call: Run,
 ) -> None:
     """Improve the verdict's hints. `source` is the code that defines the answer."""
-    if not verdict.losses or verdict.losses[0].mistake not in _VAGUE:
+    # An answer that draws would open hundreds of figures.
+    if not verdict.losses or verdict.losses[0].mistake not in _VAGUE or "plt." in source:
         return
     first, deadline = verdict.losses[0], time.monotonic() + SECONDS
 
@@ -51,7 +52,7 @@ def inquire(
     cases = [trial.case for trial in trials if not trial.case.measure]
     slip = None
     if not trials[0].case.measure:
-        with suppress(RecursionError):  # A sum of hundreds of terms is too deep to write out.
+        with suppress(Exception):  # Code that is too odd to edit keeps its plainer hint.
             slip = _one_edit(name, source, cases, run)
     if first.mistake:
         slip = slip and Slip(first.mistake, f"{first.hint} {slip.hint}")

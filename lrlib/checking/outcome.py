@@ -5,7 +5,6 @@ import io
 import sys
 import threading
 import traceback
-import warnings
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
@@ -142,17 +141,6 @@ def observe(
     else:
         outcome = Outcome(value, changed_arguments=encode(copies) != encode(arguments))
     return replace(outcome, ready_made=watch.ready_made, called=watch.called) if watch else outcome
-
-
-def edited(name: str, source: str, names: Mapping[str, Any]) -> Callable[..., object]:
-    """Return the function `name` as `source` defines it, leaving `names` as they are."""
-
-    def function(*arguments: object) -> object:
-        with warnings.catch_warnings(action="ignore"):
-            exec(source, scope := dict(names))
-        return scope[name](*arguments)
-
-    return function
 
 
 class _Discard(io.StringIO):

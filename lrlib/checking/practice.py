@@ -37,10 +37,10 @@ def check(name: str | None = None) -> None:
         return
     exercises = _read(_RECORD, _RECORD.stat().st_mtime_ns)
     namespace = sys._getframe(1).f_globals
-    name = getattr(name, "__name__", name)  # check(variance) is an easy thing to type.
     if name is None:
         display.table({name: _try(name, exercises, namespace) for name in exercises})
-    elif name not in exercises:
+    # check(variance) is an easy thing to type.
+    elif (name := str(getattr(name, "__name__", name))) not in exercises:
         display.note(f"There is no exercise {name!r}. This notebook has: {', '.join(exercises)}.")
     else:
         verdict = _try(name, exercises, namespace)

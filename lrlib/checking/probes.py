@@ -72,7 +72,7 @@ def symptom(probes: Sequence[Probe], answer: Callable[[Any], Outcome]) -> Slip |
         name, hint = "", ""
         if change == "nudge" and (new_got == got).all() and not close(new_right, right):
             name = "ignores_an_argument" * what.isidentifier()
-            hint = f"Changing {what} should change the result, but yours stays the same."
+            hint = f"A small change to {what} should change the result, but yours stays the same."
         elif change in "01" and close(new_got, new_right) and new_right.any():
             hint = f"It is right when {what} is {change}, so look at how that enters your formula."
         elif change == "double":

@@ -9,7 +9,8 @@ from typing import Any
 
 from lrlib.checking.adapters import choice
 from lrlib.checking.inquiry import inquire
-from lrlib.checking.outcome import Outcome, Watch, edited, observe
+from lrlib.checking.leash import edited
+from lrlib.checking.outcome import Outcome, Watch, observe
 from lrlib.checking.probes import Probe
 from lrlib.checking.shapes import Slip
 from lrlib.checking.trial import Case, CheckResult, Measure, Trial

@@ -26,6 +26,9 @@ _BY_ERROR = {
     "RecursionError": Slip("endless_recursion", "A function keeps calling itself with no way out."),
     "MemoryError": Slip("out_of_memory", "Something in your function grows far beyond the data."),
     "NotImplementedError": Slip("stub_left_in", "The placeholder line with `raise` still runs."),
+    "UnboundLocalError": Slip(
+        "undefined_name", "A variable gets its value only in a loop or an `if` that has not run."
+    ),
     "NameError": Slip(
         "undefined_name",
         "Your function uses a name that does not exist when the notebook runs from the top.",
@@ -44,6 +47,8 @@ _BY_MESSAGE = {
     "inhomogeneous|with a sequence|to Python scalars": "An array stands where one number should.",
     "out of (bounds|range)": "An index goes past the end. What does it count, and from where?",
     "is not callable": "A value is followed by brackets, as if it were a function. Is a * missing?",
+    "positional argument": "A function gets too many arguments, or too few. Does it want a list?",
+    "must be square": "Only a square matrix can be inverted or solved with. Which one is square?",
     "truth value": "A test or a routine that takes one number is given a whole array.",
     "Singular matrix": "Your matrix has no inverse. Check its factors' order, and its columns.",
     "(Mul|Add|Pow|Indexed)' object is not iterable": "Python's sum and loops cannot take symbols.",

@@ -72,7 +72,8 @@ def judge(name: str, results: Sequence[CheckResult], mistakes: Sequence[KnownMis
 
     returned = [each.value for trial in trials for each in trial.outcomes if not each.raised]
     constant = len(returned) > 1 and all(encode(value) == encode(returned[0]) for value in returned)
-    if constant and (isinstance(returned[0], str) or as_numbers(returned[0]) is not None):
+    numbers = as_numbers(returned[0]) if constant else None
+    if constant and (isinstance(returned[0], str) or (numbers is not None and numbers.size)):
         slip = Slip("ignores_input", "Your function returns the same thing whatever the data.")
         slips = [slip] * len(failed)
     else:

@@ -34,8 +34,8 @@ def test_following_the_guide_adds_an_exercise_to_a_graded_course(classroom):
         cells["check"] = graded_cell(check, f"check_{name}", 0, answer=False)
     with classroom.assignment.checks.open("a", encoding="utf-8") as file:
         file.write(f"\n\n{checks}")
-    for command in commands.splitlines():
-        classroom.run(*shlex.split(command)[1:])
+    _, release = [classroom.run(*shlex.split(line)[1:]) for line in commands.splitlines()]
+    assert f"{name} is new" in release.stderr
     cancels = f"def {name}(a, b):\n    return abs(a.mean() - b.mean())"
     classroom.hand_in("right", classroom.notebook(**{name: answer}))
     classroom.hand_in("slip", classroom.notebook(**{name: cancels}))
@@ -47,7 +47,8 @@ def test_following_the_guide_adds_an_exercise_to_a_graded_course(classroom):
     assert rows["early", name] == ("0", "blank", "")
     assert rows["early", "variance"] == ("2", "correct", "")
     assert rows["early", classroom.written] == ("1.5", "manual", "")
-    assert "Nearly." in classroom.assignment.feedback("early").read_text("utf-8")
+    page = classroom.assignment.feedback("early").read_text("utf-8")
+    assert ("Nearly." in page, "may have been added" in page) == (True, True)
 
 
 def test_new_points_and_a_mended_check_move_marks_and_lose_none(classroom):
@@ -63,7 +64,10 @@ def test_new_points_and_a_mended_check_move_marks_and_lose_none(classroom):
     with classroom.assignment.checks.open("a", encoding="utf-8") as checks:
         checks.write("\ndel test_it_grows_and_shrinks_with_the_right_answer\n")
 
+    assert "lrcourse release 04_closed_form" in classroom.grade(fails=True).stderr
     assert "scaled from 2 to 5" in classroom.run("release").stderr
+    classroom.run("generate_feedback", "04_closed_form", "--force", program="nbgrader", fails=True)
+    shutil.rmtree(classroom.assignment.submitted("blank"))
     output = classroom.grade().stdout
     [moved] = re.findall(r"  slip  .*", output)
     for move in ["variance 0.4 → 0", f"{written} 1 → 2.5", "r_squared"]:
@@ -73,6 +77,8 @@ def test_new_points_and_a_mended_check_move_marks_and_lose_none(classroom):
     assert rows["slip", written] == ("2.5", "manual", "")
     assert rows["slip", "covariance"] == ("0.5", "manual", "")
     assert ("slip", "r_squared") not in rows
+    assert rows["blank", written] == ("", "ungraded", "")
+    assert "variance: 1 down" in output
     assert "moved" not in classroom.grade().stdout
 
 
@@ -91,7 +97,7 @@ def test_removing_a_marked_answer_is_refused_unless_asked_for(classroom):
     assert classroom.exported()["ada", classroom.written] == ("1", "manual", "")
     classroom.assignment.source.write_bytes(edited)
     classroom.run("release", "--discard-marks")
-    assert classroom.written not in released.read_text("utf-8")
+    assert "Your written answer" not in released.read_text("utf-8")
 
 
 def test_a_notebook_can_be_added_and_dropped(classroom):

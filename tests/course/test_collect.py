@@ -169,6 +169,8 @@ def test_another_assignments_notebook_is_listed(me):
         ("Ana Chen.ipynb", None),
         ("achen_and_mvos.ipynb", None),
         ("x_mvos.ipynb", None),
+        ("achen_2.ipynb", None),
+        ("si_d_ore.ipynb", None),
         (f"{NAME}.ipynb", None),
     ],
 )

@@ -7,7 +7,11 @@ import zipfile
 
 import pytest
 
+from lrcourse.folder import Assignment, Course
 from lrcourse.lms.columns import read_number
+from lrcourse.lms.import_file import import_file
+from lrcourse.lms.roster import Roster
+from lrcourse.lms.standing import Standing
 
 from .lms_class import ENTRIES, NAME, PEOPLE, Instructor, table
 
@@ -197,3 +201,19 @@ def test_work_that_blackboard_has_is_not_given_0_for_being_uncollected(start):
 def test_a_number_that_could_be_read_two_ways_is_not_read():
     cells = ["20", "18,5", "1.000,00", "1,000.00", "1,000", "N/A"]
     assert list(map(read_number, cells)) == [20, 18.5, 1000, 1000, None, None]
+
+
+def test_several_assignments_never_send_an_empty_cell(start):
+    me = start("canvas")
+    course = Course.find(me.root)
+    [ours], quiz = course.assignments([NAME]), Assignment(course, "Quiz")
+    roster, done, waits = Roster.load(course), Standing("graded", 10, 5), Standing("review", 10)
+
+    def sent(in_quiz):
+        standings = {ours: {"achen": done, "mvos": done}, quiz: in_quiz}
+        table, remarks = import_file(roster, roster.sheet("canvas"), standings)
+        return [[row[3], *row[5:]] for row in table[2:]], remarks
+
+    table, [remark] = sent({"achen": done, "mvos": waits})
+    assert (table, remark[-7:]) == ([["achen", "2.5", "25"]], ": mvos.")
+    assert sent({"achen": waits, "mvos": waits}) == ([["achen", "25"], ["mvos", "25"]], [])

@@ -272,7 +272,7 @@ LOOP = "total = 0\n    for v in x:\n        {}\n    return total / len(x)"
         ("return np.mean((x - 5.1) ** 2)", "", "Adding 10 to all of x should not change"),
         ("return np.mean((x - x[0]) ** 2) * 1.3", "", "Reversing the order of the rows"),
         ("return np.mean(abs(x - x.mean()) ** 2.7)", "", "Doubling x should quadruple"),
-        ("return np.mean((x[1:] - x[1:].mean()) ** 2) * 1.3", "", "Changing x[0] should change"),
+        ("return np.mean((x[1:] - x[1:].mean()) ** 2) * 1.3", "", "change to x[0] should change"),
     ],
 )
 def test_a_mistake_that_is_not_listed_is_located_or_described(engine, body, mistake, hint):

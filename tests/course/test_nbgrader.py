@@ -81,16 +81,17 @@ def test_manual_marks_and_comments_survive_and_reach_the_student(classroom):
     with book(classroom) as gradebook:
         gradebook.find_grade("variance", NAME, NAME, "ada").manual_score = 1.5
         gradebook.find_grade("check_variance", NAME, NAME, "ada").extra_credit = 0.25
+        gradebook.find_grade("r_squared", NAME, NAME, "ada").extra_credit = 1
         gradebook.find_comment("variance", NAME, NAME, "ada").manual_comment = "Seen on paper."
         gradebook.db.commit()
     classroom.grade("--force")
     assert classroom.exported()["ada", "variance"] == ("1.5", "manual", "")
     page = classroom.assignment.feedback("ada").read_text("utf-8")
-    assert "17.75" in page
+    assert "18.75" in page
     assert "Seen on paper." in page
 
-    classroom.hand_in("ada", classroom.notebook())
-    assert "changed after you marked it" in classroom.grade().stdout
+    classroom.hand_in("ada", classroom.notebook(r_squared=None))
+    assert "variance, r_squared: It changed after you marked it" in classroom.grade().stdout
     assert classroom.exported()["ada", "variance"] == ("", "review", "")
     with book(classroom) as gradebook:
         assert gradebook.find_grade("variance", NAME, NAME, "ada").manual_score == 1.5

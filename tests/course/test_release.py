@@ -81,6 +81,7 @@ def test_practice_gives_each_known_mistake_its_own_hint(released, engine):
             "def variance(x): return np.mean(abs(x - x.mean()) ** 2.7)\ncheck('variance')",
             "Doubling x should quadruple the result",
         ),
+        ("check(['variance'])", "no exercise"),
         ("check('varience')", "no exercise 'varience'"),
         ("def variance(x): raise NotImplementedError()\ncheck(variance)", "not answered yet"),
         (
@@ -127,3 +128,24 @@ def test_a_failed_release_says_why_and_leaves_the_old_one(classroom, file, old, 
     [line] = classroom.run("release", fails=True).stderr.splitlines()
     assert message in line
     assert contents() == before
+
+
+def test_looking_for_a_slip_neither_runs_away_nor_changes_the_students_data(released, tmp_path):
+    (tmp_path / "mine.py").write_text("""import numpy as np
+hours = np.array([1.0, 2, 3, 6])
+def variance(x):
+    d = hours
+    d = d - np.mean(d)
+    deviations, sizes, k = [v - x.mean() for v in x], [], 0
+    for v in deviations:
+        sizes.append(abs(v))
+        sizes = sizes + []
+    while k < 3:
+        k += 1
+    return max(sizes) * 1.3
+""")
+    script = (
+        f"sys.path.append({str(tmp_path)!r})\nfrom mine import *\ncheck('variance')\nprint(hours)"
+    )
+    lines = practise(released, script).stdout.splitlines()
+    assert (lines[0], lines[-1]) == ("variance: not yet (0 of 3 checks pass)", "[1. 2. 3. 6.]")

@@ -38,7 +38,7 @@ def test_the_report_counts_mistakes_groups_unnamed_ones_and_lists_people(classro
         "odd1, odd2",
         "out of 18",
         "Missing (1) absent",
-        "Late (1) other (2 days)",
+        "Late (1) other (2 days late)",
         "Written answer to mark (6)",
         "Waiting for review (1) torn: 04_closed_form.ipynb is not valid JSON",
     ]:

@@ -99,7 +99,7 @@ def test_a_later_list_adds_and_updates_and_loses_nobody(me):
     me.roster(table("canvas"))
     married = ("mlind", "Mia Jo", "Lind", "00104", 504)
     out = me.roster(table("canvas", [*PEOPLE[1:3], married, ("new", "N", "Ew", "9", 509)])).out
-    assert [line.split()[:2] for line in out.splitlines()[1:]] == [
+    assert [line.split()[:2] for line in out.splitlines()[:-1]] == [
         ["gone", "achen"],
         ["new", "new"],
         ["updated", "mvos"],

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from lrcourse.intake.notebook import Cell, answer_cells, read_cells
 from lrcourse.intake.written import written_answer
+from lrcourse.marking.marks import Marks
 
 STUB = "#### Your written answer\n\nYOUR ANSWER HERE"
 ASK, AFTER = Cell("markdown", "Why square?"), Cell("markdown", "## Next")
-RELEASED = [Cell("markdown", "# Title"), ASK, Cell("markdown", STUB, "why", 2), AFTER]
+RELEASED = [Cell("code", "stub", "code_answer", 1), ASK, Cell("markdown", STUB, "why", 2), AFTER]
 
 
 def text(source, tag=""):
@@ -30,6 +31,8 @@ def text(source, tag=""):
         ([ASK, text(STUB), AFTER], ""),
         ([ASK, text(STUB, "why"), AFTER, text("My answer to the written question.")], None),
         ([text("Why square? So."), text(STUB, "why"), AFTER], None),
+        ([ASK, text(STUB, "why"), AFTER, Cell("code", "# Signs cancel.")], None),
+        ([ASK, text(STUB, "why"), text("So.", "code_answer"), AFTER], "So."),
         ([ASK, AFTER], None),
         ([], None),
     ],
@@ -98,3 +101,27 @@ def test_a_questions_answer_stays_hidden_until_it_is_revealed(classroom):
     )
     assert "0 new or changed" in classroom.grade().stdout
     assert why in page.read_text("utf-8")
+
+
+def test_prose_mended_since_the_release_is_not_taken_for_the_students(classroom):
+    classroom.hand_in("ada", classroom.notebook(written="Signs cancel."))
+    classroom.hand_in("silent", classroom.notebook())
+    with classroom.editing() as cells:
+        for cell in cells.values():
+            if cell["cell_type"] == "markdown" and cell["id"] != classroom.written:
+                cell["source"] = "".join(cell["source"]) + " Mended."
+    classroom.run("release")
+    classroom.grade()
+    assert classroom.exported()["silent", classroom.written] == ("0", "blank", "")
+    marks = Marks.load(classroom.assignment, "ada")
+    assert marks.exercises[classroom.written].source == "Signs cancel."
+
+
+def test_only_written_answers_are_ever_left_out_of_a_score(classroom):
+    classroom.hand_in("ada", classroom.notebook(written="So."))
+    classroom.hand_in(
+        "bo", classroom.notebook(written="So.", variance="from absent import variance")
+    )
+    classroom.grade()
+    rows = classroom.run("export", "--without-unmarked").stdout.splitlines()[1:]
+    assert [row.split(",")[:4] for row in rows] == [["ada", "18", "18", "18"], ["bo", "", "", "20"]]

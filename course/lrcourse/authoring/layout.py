@@ -17,7 +17,7 @@ from lrcourse.folder import Assignment
 
 
 def enter_layout(assignment: Assignment, released: Any, *, discard_marks: bool) -> list[str]:
-    """Return what the instructor should know of its effect on their manual marks."""
+    """Return what the instructor should know of its effect on work that is graded."""
     name = assignment.name
     cells = {cell.metadata.get("nbgrader", {}).get("grade_id"): cell for cell in released.cells}
     cells.pop(None, None)
@@ -27,6 +27,13 @@ def enter_layout(assignment: Assignment, released: Any, *, discard_marks: bool) 
         notebook = book.update_or_create_notebook(name, name)
         db = book.db
         news = [*_carry_manual_marks(db, notebook, points, discard_marks)]
+        if handed_in := len(notebook.submissions):
+            known = {cell.name for cell in notebook.grade_cells}
+            news += [
+                f"{key} is new, so the {handed_in} notebooks graded so far earn nothing for it."
+                for key in points
+                if points[key] and key not in known
+            ]
         notebook.kernelspec = json.dumps(released.metadata.get("kernelspec", {}))
         for stored in _match(db, notebook, api.GradeCell, api.Grade, {*points}):
             stored.max_score, stored.cell_type = points[stored.name], cells[stored.name].cell_type
@@ -57,7 +64,7 @@ def _carry_manual_marks(
                 "renamed or worth nothing. Put it back, or run `lrcourse release --discard-marks`"
             )
         if old and new is not None:
-            scaled = {"manual_score": grade.manual_score * new / old}
+            scaled = {key: grade[key] * new / old for key in ("manual_score", "extra_credit")}
             db.execute(update(api.Grade.__table__).where(grade.cell_id == cell.id).values(scaled))
             yield f"{count} manual marks in {cell.name} are scaled from {old:g} to {new:g} points."
 

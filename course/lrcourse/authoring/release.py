@@ -3,6 +3,7 @@
 import logging
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from lrcourse.authoring.practice import write_practice
 from lrcourse.errors import CourseError
 from lrcourse.files import write_whole
 from lrcourse.folder import MATERIAL, Assignment
+from lrcourse.intake.editions import remember_release
 from lrcourse.sandbox.system import package_folder
 from lrlib.checking import record
 
@@ -51,6 +53,8 @@ def release(assignment: Assignment, *, discard_marks: bool = False) -> list[str]
         target = assignment.released.parent
         target.parent.mkdir(exist_ok=True)
         if target.exists():
+            with suppress(CourseError, OSError):  # A damaged release is the one to replace.
+                remember_release(assignment, {cell.source for cell in notebook.cells})
             target.rename(Path(staging, ".previous"))
         shutil.move(Path(staging, assignment.name), target)
     return news

@@ -47,14 +47,17 @@ def answer_faults(desk: Desk, seeds: list[int]) -> dict[str, list[int]]:
     """Grade every solution and known mistake on each seed, and return each fault's seeds."""
     solutions = load_solutions(desk.assignment.source)
     desk.checks.require(solutions)
-    faults = defaultdict(list)
+    faults: dict[str, list[int]] = defaultdict(list)
     for name, solution in solutions.items():
         exercise = desk.checks.exercises[name]
         answers = {"": solution}
         for slip, wrong in exercise.wrong_answers.items():
             # As a student would hand it in, where only the notebook's names exist.
-            exec(wrong.typed(), names := dict(solution.__globals__))
-            answers[slip] = names[name]
+            try:
+                exec(wrong.typed(), names := dict(solution.__globals__))
+                answers[slip] = names[name]
+            except Exception as error:
+                faults[f"{name}: the mistake {slip} cannot be handed in: {error!r}."] += seeds
         for seed in seeds:
             for slip, function in answers.items():
                 if fault := _fault(desk, exercise, function, slip, seed):

@@ -45,11 +45,12 @@ def run(
             messages.append(f"{each.name}: not collected, and not yet settled: {some(doubts, 3)}")
     if sheet:
         table, more = import_file(roster, sheet, found)
-        messages += [*more, f"The file has {len(table) - len(sheet.above) - 1} students' grades."]
-        messages[-1] += f" {_WHERE[sheet.kind]}"
+        count = len(table) - len(sheet.above) - 1
+        then = _WHERE[sheet.kind] if count else "There is nothing to import yet."
+        messages += [*more, f"The file has grades for {count} of the class. {then}"]
         if to and feedback:
             sent, unreachable = write_feedback(feedback, to, assignments[0], found[assignments[0]])
-            messages.append(f"{feedback} has the feedback of {len(sent)} students.")
+            messages.append(f"{feedback} has the feedback of {len(sent)} of the class.")
             if unreachable:
                 messages.append(f"Not in it, as they handed in elsewhere: {some(unreachable)}.")
         export.write_csv(table, sys.stdout)

@@ -33,11 +33,13 @@ def run(file: Path) -> None:
             known = "gone" if student.gone else "back" if old and old.gone else "updated"
             changes.append((known if old else "new", name, student.name, student.email))
     count = len(set(filter(None, sheet.students))) + sheet.students.count("")
-    print(f"Read a {KINDS[sheet.kind]} of {count}." + " Nobody has changed." * (not changes))
     width = max((len(change[1]) for change in changes), default=0)
     for change, name, *details in sorted(changes):
         print(f"  {change:7}  {name:{width}}  {'  '.join(filter(None, details))}".rstrip())
+    print(f"Read a {KINDS[sheet.kind]} of {count}." + " Nobody has changed." * (not changes))
 
+    if before and folders and any(change[0] == "new" for change in changes):
+        say("Those who are new get 0 for work that is past due, unless you excuse or extend it.")
     if any(change[0] == "gone" for change in changes):
         say("Those who are gone keep their work and marks, and get no 0 for missing work.")
     if strangers := sorted(set(folders) - roster.students.keys()):

@@ -82,7 +82,7 @@ def _cell(number: int, cell: Any) -> Cell:
         case {"cell_type": str(kind), "source": str() | list() as lines} if all(
             isinstance(line, str) for line in lines
         ):
-            source = "".join(lines).replace("\r\n", "\n").encode(errors="replace").decode()
+            source = re.sub(r"\r\n?", "\n", "".join(lines)).encode(errors="replace").decode()
         case _:
             raise ValueError(f"has no readable type and text in cell {number}")
     match cell.get("metadata"):
@@ -98,6 +98,10 @@ def _cell(number: int, cell: Any) -> Cell:
 def answer_cells(cells: list[Cell]) -> dict[str, Cell]:
     """Return a course notebook's answer cells by exercise, in order."""
     return {cell.grade_id: cell for cell in cells if cell.points is not None}
+
+
+def points_of(cells: list[Cell]) -> dict[str, float]:
+    return {cell.grade_id: cell.points for cell in cells if cell.points is not None}
 
 
 def coded_cells(cells: list[Cell]) -> dict[str, Cell]:

@@ -12,7 +12,7 @@ from lrcourse.intake.written import written_answer
 
 MAX_NOTEBOOKS = 50
 # Browsers add .json or .txt to a download.
-_NOTEBOOK_NAME = re.compile(r"[^.].*\.ipynb(\.json|\.txt)?", re.IGNORECASE)
+NOTEBOOK_NAME = re.compile(r"[^.].*\.ipynb(\.json|\.txt)?", re.IGNORECASE)
 
 
 def notebooks_in(folder: Path) -> list[Path]:
@@ -20,7 +20,7 @@ def notebooks_in(folder: Path) -> list[Path]:
     found = []
     for inside, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
-        found += [Path(inside, name) for name in names if _NOTEBOOK_NAME.fullmatch(name)]
+        found += [Path(inside, name) for name in names if NOTEBOOK_NAME.fullmatch(name)]
     return sorted(path for path in found if stat.S_ISREG(path.lstat().st_mode))
 
 

@@ -16,11 +16,13 @@ def written_answer(name: str, released: list[Cell], cells: list[Cell]) -> str | 
     stub = [*filter(None, map(_plain, released[place].source.splitlines()))]
     question = released[place - 1].source if place else None
     # A heading that the notebook has twice points at nothing.
-    unique = stub and sum(_has_line(cell, stub[0]) for cell in released) == 1
-    others = answer_cells(released).keys() - {name}
+    answers = answer_cells(released)
+    unique = stub and sum(_has_line(cell, stub[0]) for cell in answers.values()) == 1
+    others = {(key, cell.kind) for key, cell in answers.items() if key != name}
 
     def is_own(number: int) -> bool:
-        return cells[number].source not in given and cells[number].grade_id not in others
+        cell = cells[number]
+        return cell.source not in given and (cell.grade_id, cell.kind) not in others
 
     starts = [
         number
@@ -34,10 +36,14 @@ def written_answer(name: str, released: list[Cell], cells: list[Cell]) -> str | 
     lines = [line for n in sorted(near) if is_own(n) for line in cells[n].source.splitlines()]
     if text := "\n".join(line for line in lines if _plain(line) not in stub).strip():
         return text
-    prose = (cell for n, cell in enumerate(cells) if is_own(n) and n not in near)
-    elsewhere = any(cell.kind != "code" and cell.source.strip() for cell in prose)
+    elsewhere = any(_is_prose(cell) for n, cell in enumerate(cells) if is_own(n) and n not in near)
     untouched = any(cells[n].grade_id == name or _has_line(cells[n], stub[0]) for n in near if stub)
     return "" if untouched and not elsewhere else None
+
+
+def _is_prose(cell: Cell) -> bool:
+    lines = [line.strip() for line in cell.source.splitlines() if line.strip()]
+    return bool(lines) and (cell.kind != "code" or all(line[0] == "#" for line in lines))
 
 
 def _has_line(cell: Cell, wanted: str) -> bool:

@@ -14,6 +14,7 @@ from typing import IO
 
 from lrcourse.errors import CourseError, SetAside
 from lrcourse.intake.notebook import MAX_BYTES
+from lrcourse.intake.submission import NOTEBOOK_NAME
 from lrcourse.lms.names import tidy
 
 MAX_ENTRIES = 200_000
@@ -30,7 +31,7 @@ class Entry:
 
     @property
     def is_notebook(self) -> bool:
-        return bool(re.search(r"\.ipynb(\.json|\.txt)?$", self.parts[-1], re.IGNORECASE))
+        return bool(NOTEBOOK_NAME.fullmatch(self.parts[-1]))
 
     @property
     def is_zip(self) -> bool:

@@ -16,6 +16,10 @@ from lrcourse.reporting.results import number
 _KEPT = "Left as the LMS has it (excused there, or it has work that is missing here)"
 _CAPPED = "Cut to the maximum, as Moodle skips a grade above it"
 _NO_ROW = "Not in the LMS's file, so not exported"
+_GAPS = (
+    "Left out, as an empty cell could erase a grade. To send the scores that they do have, "
+    "export one assignment at a time"
+)
 _EXEMPT = "Excused, which this file cannot say, so exempt them in the LMS"
 
 
@@ -36,7 +40,8 @@ def import_file(
     roster: Roster, sheet: Sheet, graded: dict[Assignment, dict[str, Standing]]
 ) -> tuple[list[list[str]], list[str]]:
     """Return the instructor's export with our grades in it, and what to tell them of it."""
-    rows, changed = [list(row) for row in sheet.rows], set()
+    rows = [list(row) for row in sheet.rows]
+    filled: dict[int, set[int]] = defaultdict(set)  # The rows that got a grade, by column.
     owners: dict[int, Assignment] = {}
     remarks: dict[str, list[str]] = defaultdict(list)
     for assignment, standings in graded.items():
@@ -50,15 +55,19 @@ def import_file(
                 new, remark = _cell(sheet.kind, standings[student], most, old)
                 if new:
                     rows[index][column.position] = new
-                    changed.add(index)
+                    filled[column.position].add(index)
                 if remark:
                     remarks[f"{assignment.name}: {remark}"].append(student)
         for student in sorted(standings.keys() - set(sheet.students)):
             if standings[student].state == "graded":
                 remarks[f"{assignment.name}: {_NO_ROW}"].append(student)
 
-    table = [sheet.header, *sheet.above, *(rows[index] for index in sorted(changed))]
-    dropped = _unwanted(sheet) - owners.keys()
+    # An empty or outdated cell would erase whatever the LMS has there by now.
+    whole = set.intersection(*filled.values()) if filled else set()
+    if gaps := sorted(set().union(*filled.values()) - whole):
+        remarks[_GAPS] = [sheet.students[index] for index in gaps]
+    table = [sheet.header, *sheet.above, *(rows[index] for index in sorted(whole))]
+    dropped = _unwanted(sheet) - (filled or owners).keys()
     return (
         [[_with_point(cell) for at, cell in enumerate(row) if at not in dropped] for row in table],
         [f"{remark}: {some(students)}." for remark, students in remarks.items()],

@@ -104,10 +104,13 @@ class Matcher:
         return Match()
 
     def _is_filler(self, words: list[str], student: str) -> bool:
-        own = squash(student + self.roster.students[student].name)
+        """Whole words only: anna_lee is not Joanna Lee, and jsmith_2 may be jsmith2."""
+        details = self.roster.students[student]
+        parts = [student, details.first, details.last, details.name, details.last + details.first]
+        own = {*map(squash, parts + re.findall(r"[^\W_]+", " ".join(parts)))}
         return all(
-            re.fullmatch(rf"(?i)\d{{1,2}}|{_FILLER}", word)
-            or (len(word) > 1 and squash(word) in own)
+            (re.fullmatch(rf"(?i)\d{{1,2}}|{_FILLER}", word) or squash(word) in own)
+            and f"{student}{word}".casefold() not in self.by_id
             for word in words
         )
 

@@ -8,8 +8,7 @@ from lrcourse import gradebook
 from lrcourse.deadlines import Lateness, deadline, has_passed, lateness
 from lrcourse.errors import CourseError
 from lrcourse.folder import Assignment
-from lrcourse.intake.notebook import answer_cells, read_course_cells
-from lrcourse.intake.submission import fingerprint
+from lrcourse.intake.notebook import points_of, read_course_cells
 from lrcourse.lms import attempts
 from lrcourse.lms.arrival import arrival
 from lrcourse.lms.roster import Roster
@@ -53,12 +52,9 @@ def standings(assignment: Assignment, *, without_unmarked: bool = False) -> dict
         doubted = students
 
     def standing(student: str) -> Standing:
-        folder, marks = assignment.submitted(student), Marks.load(assignment, student)
-        # A score from before the file, the points or the checks changed would be a wrong grade.
-        if marks and student in handed_in:
-            current = marks.material == material and marks.submission == fingerprint(folder)
-            marks = marks if current else None
-        result = combine(marks, entries[student]) if marks and student in entries else None
+        marks, result = Marks.load(assignment, student), None
+        if marks and student in entries and marks.is_current(assignment, student, material):
+            result = combine(marks, entries[student])
         if student in terms.excused:
             return Standing("excused", points, result=result)
         withdrawn = student not in handed_in and attempts.earlier(assignment, student).exists()
@@ -78,8 +74,7 @@ def standings(assignment: Assignment, *, without_unmarked: bool = False) -> dict
 
 
 def exercise_points(assignment: Assignment) -> dict[str, float]:
-    cells = answer_cells(read_course_cells(assignment.released))
-    return {name: cell.points or 0 for name, cell in cells.items()}
+    return points_of(read_course_cells(assignment.released))
 
 
 def _handed_in(
@@ -91,7 +86,9 @@ def _handed_in(
     late = lateness(terms, settings.late, student, came)
     if result is None:
         return Standing("ungraded", points, lateness=late)
-    if result.score is None and not (partial and result.open_points < result.points):
+    # Only written answers can be left out. Without code that was set aside, 3 of 20 would be 100%.
+    coded = any(row.entry.score is None and row.mark.kind != "written" for row in result.rows)
+    if result.score is None and (coded or not partial or result.open_points >= result.points):
         return Standing("review", result.points, result=result, lateness=late)
     if late.percent is None:
         return Standing("how_late", result.points, result=result, lateness=late)

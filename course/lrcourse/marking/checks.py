@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import traceback
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -115,7 +116,11 @@ class Checks:
         assert call.excinfo
         error = call.excinfo.value.__cause__ or call.excinfo.value
         if call.when == "collect":
-            self.problem = CourseError(f"{self.path} does not load: {error!r}.")
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [
+                f" at line {each.lineno}" for each in frames if each.filename == str(self.path)
+            ]
+            self.problem = CourseError(f"{self.path} does not load: {error!r}{''.join(lines[:1])}.")
         elif isinstance(error, Exception):
             self.fault = error
 

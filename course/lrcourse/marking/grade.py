@@ -13,7 +13,7 @@ from lrcourse.folder import Assignment
 from lrcourse.intake.submission import fingerprint
 from lrcourse.marking.marks import Marks, engine_fingerprint, material_fingerprint
 from lrcourse.marking.worker import Desk, Worker
-from lrcourse.reporting.exchange import pass_on
+from lrcourse.reporting.exchange import address_feedback, pass_on_time
 from lrcourse.reporting.feedback import Feedback
 from lrcourse.reporting.results import Result, combine
 from lrcourse.sandbox.system import usable_cores, why_no_confinement
@@ -65,12 +65,15 @@ def grade(
             marks[pending[done]] = done.result()
 
     # These steps cover everyone, which finishes whatever an interrupted run left undone.
-    gradebook.save(assignment, marks, {student: pass_on(assignment, student) for student in marks})
+    gradebook.save(
+        assignment, marks, {student: pass_on_time(assignment, student) for student in marks}
+    )
     entries = gradebook.read(assignment)
     results = {student: combine(marks[student], entries[student]) for student in sorted(marks)}
     feedback = Feedback(assignment)
     for student, result in results.items():
         feedback.update(student, result)
+        address_feedback(assignment, student)
     return Graded(results, stale, earlier)
 
 

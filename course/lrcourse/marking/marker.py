@@ -8,7 +8,8 @@ from typing import Any
 from lrcourse.errors import CourseError, SetAside
 from lrcourse.files import write_whole
 from lrcourse.folder import Assignment
-from lrcourse.intake.notebook import Cell, answer_cells, read_course_cells
+from lrcourse.intake.editions import all_given
+from lrcourse.intake.notebook import Cell, points_of, read_course_cells
 from lrcourse.intake.program import course_program, student_program
 from lrcourse.intake.submission import fingerprint, read_submission
 from lrcourse.intake.written import written_answer
@@ -32,7 +33,13 @@ class Marker:
         self.engine = engine_fingerprint(assignment)
         self.released = read_course_cells(assignment.released)
         self.released_json = json.loads(assignment.released.read_bytes())
-        self.points = {name: cell.points or 0 for name, cell in answer_cells(self.released).items()}
+        self.points, self.given = points_of(self.released), all_given(assignment)
+        source = read_course_cells(assignment.source)
+        if points_of(source) != self.points:
+            raise CourseError(
+                "The exercises or their points have changed since the release. "
+                f"Run `lrcourse release {assignment.name}` first."
+            )
         self.setup = course_program(self.released)
         checks.require(self.setup.exercises)
         self.kinds = dict.fromkeys(self.points, "written")
@@ -41,7 +48,6 @@ class Marker:
             exercise = checks.exercises[name]
             self.kinds[name] = "fixed" if exercise.fixed else "function"
             imports += [f"import {exercise.adapter}"] * bool(exercise.adapter)
-        source = read_course_cells(assignment.source)
         self.rubrics = {
             cell.grade_id: cell.solution
             for cell in source
@@ -60,7 +66,7 @@ class Marker:
         submission = fingerprint(folder)
         cells: list[Cell] = []
         try:
-            file, cells = read_submission(folder, self.released)
+            file, cells = read_submission(folder, self.given)
             marks = Marks(submission, self.material, self.engine, file, self._mark(student, cells))
         except (CourseError, OSError):
             raise
@@ -111,6 +117,8 @@ class Marker:
             for name, verdict in mark_exercises(session, self.checks, self._solution, seed).items():
                 if name in self.faults:
                     verdict = Verdict("review", note=self.faults[name])
+                if verdict.status == "blank" and not any(name in cell.source for cell in cells):
+                    verdict.note = "Your notebook lacks this. It may have been added later."
                 found = session.answers.get(name)
                 blocks = [found.block] if found else program.blocks_meant_for(name)
                 source = program.blocks[blocks[0]].cell.source if blocks else ""
@@ -118,7 +126,7 @@ class Marker:
         return {name: marks.get(name) or self._written(name, cells) for name in self.points}
 
     def _written(self, name: str, cells: list[Cell]) -> Mark:
-        text = written_answer(name, self.released, cells)
+        text = written_answer(name, self.given, cells)
         note = "No answer was found under its heading. It may be elsewhere." * (text is None)
         verdict = Verdict("blank" if text == "" else "review", note=note)
         return Mark(self.points[name], verdict, text or "", "written")

@@ -13,6 +13,7 @@ from lrcourse import __version__
 from lrcourse.errors import CourseError
 from lrcourse.files import write_whole
 from lrcourse.folder import Assignment
+from lrcourse.intake.submission import fingerprint
 from lrlib.checking.verdict import Loss, Verdict
 
 FORMAT = 1
@@ -49,6 +50,12 @@ class Marks:
         """Whether anything was set aside. Written answers always wait, so they do not count."""
         coded = [mark for mark in self.exercises.values() if mark.kind != "written"]
         return bool(self.set_aside) or any(mark.score is None for mark in coded)
+
+    def is_current(self, assignment: Assignment, student: str, material: str) -> bool:
+        """A score from before the file, the points or the checks changed would be a wrong grade."""
+        folder = assignment.submitted(student)
+        same_work = not folder.is_dir() or self.submission == fingerprint(folder)
+        return same_work and self.material == material
 
     def save(self, assignment: Assignment, student: str) -> None:
         text = json.dumps({"format": FORMAT, **vars(self)}, default=vars)

@@ -1,29 +1,33 @@
 """Carry the two files by which nbgrader's exchange returns feedback to the right submission."""
 
-import hashlib
+import secrets
 from datetime import UTC, datetime
 from pathlib import Path
 
 from lrcourse.files import write_whole
 from lrcourse.folder import Assignment
 from lrcourse.lms.arrival import arrival
+from lrcourse.lms.attempts import SECRET, TIMESTAMP
 
 
-def pass_on(assignment: Assignment, student: str) -> datetime | None:
-    """Copy them beside the student's results, and return the time of handing in, in UTC."""
+def pass_on_time(assignment: Assignment, student: str) -> datetime | None:
+    """Return the time of handing in, in UTC, and leave it where Autograde looks for it."""
     submitted = assignment.submitted(student)
-    stamp, secret = _read(submitted / "timestamp.txt"), _read(submitted / "submission_secret.txt")
-    if stamp:
-        write_whole(assignment.autograded(student).with_name("timestamp.txt"), stamp)
-    # `release_feedback` crashes for the whole class if one student lacks either file.
-    secret = (
-        secret or hashlib.sha256(f"{assignment.course.secret()} {student}".encode()).hexdigest()
-    )
-    write_whole(assignment.feedback(student).with_name("timestamp.txt"), stamp)
-    write_whole(assignment.feedback(student).with_name("submission_secret.txt"), secret)
-    zone = assignment.course.settings.zone(assignment.name)
-    time = arrival(submitted, zone).time if stamp else None
+    if not (stamp := _read(submitted / TIMESTAMP)):
+        return None
+    write_whole(assignment.autograded(student).with_name(TIMESTAMP), stamp)
+    time = arrival(submitted, assignment.course.settings.zone(assignment.name)).time
     return time and time.astimezone(UTC).replace(tzinfo=None)
+
+
+def address_feedback(assignment: Assignment, student: str) -> None:
+    """Always write both files: `release_feedback` stops for the whole class if one is lacking."""
+    submitted, folder = assignment.submitted(student), assignment.feedback(student).parent
+    write_whole(folder / TIMESTAMP, _read(submitted / TIMESTAMP))
+    if secret := _read(submitted / SECRET):
+        write_whole(folder / SECRET, secret)
+    elif not (folder / SECRET).exists():
+        write_whole(folder / SECRET, secrets.token_hex(32))
 
 
 def _read(path: Path) -> str:

@@ -17,7 +17,7 @@ def write_by_student(standings: Standings, out: TextIO) -> None:
     table: list[list[object]] = []
     for student in next(iter(standings.values())):
         own = {assignment.name: each[student] for assignment, each in standings.items()}
-        scores = [standing.score for standing in own.values()]
+        scores = [each.score and round(each.score, 2) for each in own.values()]
         decided = [score for score in scores if score is not None]
         waits = not decided or any(standing.state in WAITING for standing in own.values())
         most = sum(standing.points for standing in own.values() if standing.state != "excused")
@@ -65,7 +65,7 @@ def _note(standing: Standing) -> str:
     days, percent = standing.lateness.days, standing.lateness.percent
     notes = []
     if days != 0:
-        notes.append(f"{days} day{'s' * (days != 1)} late" if days else "late")
+        notes.append(str(standing.lateness))
     if percent:
         notes.append(f"{number(percent)}% off")
     if standing.unmarked:

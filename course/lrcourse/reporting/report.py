@@ -89,8 +89,7 @@ def _people(standings: dict[str, Standing]) -> dict[str, list[str]]:
     for student, standing in standings.items():
         result, days = standing.result, standing.lateness.days
         if days != 0:
-            how = f"{days} day{'s' * (days != 1)}" if days else "not known by how much"
-            people["late"].append(f"{student} ({how})")
+            people["late"].append(f"{student} ({standing.lateness if days else 'time unknown'})")
         if result and result.score is None and standing.state != "excused":
             if reasons := result.reasons_to_wait():
                 people["review"].append(f"{student}: {' '.join(reasons)}")

@@ -5,6 +5,11 @@ from dataclasses import dataclass
 from lrcourse.marking.marks import Mark, Marks
 from lrlib.checking.verdict import Verdict
 
+_OUTDATED = (
+    "It changed after you marked it. Mark it again, click Resolve to keep your mark, "
+    "or empty the box for the automatic one."
+)
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -13,6 +18,7 @@ class Entry:
     score: float | None
     manual: bool = False
     comment: str = ""
+    outdated: bool = False  # It has a manual mark, but for an earlier answer.
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,7 @@ class Row:
     def unmarked(self) -> bool:
         """Whether this is a written answer that waits for its first marking."""
         written = self.mark.kind == "written" and bool(self.mark.source)
-        return written and self.entry.score is None and not self.entry.manual
+        return written and self.entry.score is None and not self.entry.outdated
 
 
 @dataclass(frozen=True)
@@ -61,8 +67,7 @@ class Result:
         causes: dict[str, list[str]] = {}
         for row in self.rows:
             if row.entry.score is None and not row.unmarked:
-                changed = "It changed after you marked it. Mark it again, or click Resolve."
-                cause = changed if row.entry.manual else row.mark.verdict.note
+                cause = _OUTDATED if row.entry.outdated else row.mark.verdict.note
                 causes.setdefault(cause, []).append(row.exercise)
         if causes and self.marks.set_aside:
             return [self.marks.set_aside]

@@ -4,6 +4,7 @@ from collections import Counter
 from statistics import mean, median
 
 from lrcourse.folder import Assignment
+from lrcourse.lms.names import printable
 from lrcourse.marking.grade import Graded
 from lrcourse.reporting.changes import changes
 from lrcourse.reporting.results import Result, Row, number
@@ -34,7 +35,7 @@ def summary(assignment: Assignment, graded: Graded) -> str:
     for student, result in results.items():
         lines += _waiting(assignment, student, result)
     # A file name or an error of a student's must not steer the terminal.
-    return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)
+    return "\n".join(map(printable, lines))
 
 
 def _table(results: list[Result]) -> list[str]:

@@ -15,7 +15,8 @@ from IPython.display import display
 
 from lrcourse.sandbox import wire
 from lrcourse.sandbox.namespace import Namespace
-from lrlib.checking.outcome import Outcome, Watch, edited, observe
+from lrlib.checking.leash import edited
+from lrlib.checking.outcome import Outcome, Watch, observe
 from lrlib.checking.values import decode, encode
 
 
