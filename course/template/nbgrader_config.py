@@ -9,6 +9,7 @@ c.CourseDirectory.course_id = "linear-regression"
 c.CourseDirectory.source_directory = "source_notebooks"
 c.CourseDirectory.ignore = [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
 c.CourseDirectory.ignore += ["lrcourse-marks.json", ".*.draft"]
+c.CourseDirectory.ignore += [".collected.json"]  # A student could set their own time with one.
 
 # Named as strings: if one cannot load, nbgrader then stops. An import that failed here would
 # leave it running with its own engine.
