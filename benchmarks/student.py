@@ -1,6 +1,6 @@
 """Time what a student waits for, in a real kernel that runs the released folder."""
 
-import ast
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -12,7 +12,7 @@ from nbclient import NotebookClient
 from lrcourse.authoring.simulate import filled_in, solutions
 from lrcourse.folder import Assignment
 
-# Each is timed three times, and its median kept.
+# Each control is moved three times, and its median kept.
 TIMER = """
 import ipywidgets, statistics, time
 def median_seconds(actions):
@@ -33,8 +33,7 @@ def moves(widget):
 widgets = ipywidgets.widgets.widget._instances.values()
 controls = [each for each in widgets if isinstance(each, ipywidgets.ValueWidget)]
 redraw = max(median_seconds(moves(each)) for each in controls)
-checks = max((median_seconds([lambda: check(name)] * 3), name) for name in NAMES)
-redraw, checks
+redraw
 """
 
 
@@ -42,16 +41,22 @@ def waits(assignment: Assignment) -> tuple[float, float, tuple[float, str]]:
     """Return the seconds for Run All, the slowest widget, and the slowest check with its name."""
     answers = solutions(assignment)
     notebook = nbformat.reads(filled_in(assignment, answers), as_version=4)
-    notebook.cells.append(nbformat.v4.new_code_cell(f"NAMES = {[*answers]}\n{TIMER}"))
+    notebook.cells.append(nbformat.v4.new_code_cell(TIMER))
     clock = {}
     client = NotebookClient(
         notebook,
         resources={"metadata": {"path": assignment.released.parent}},
         on_cell_start=lambda cell, cell_index: clock.update({cell_index: time.perf_counter()}),
     )
-    client.execute()
-    redraw, check = ast.literal_eval(notebook.cells[-1].outputs[-1].data["text/plain"])
-    return clock[max(clock)] - clock[0], redraw, check
+    client.execute(stderr=subprocess.DEVNULL)
+    redraw = float(notebook.cells[-1].outputs[-1].data["text/plain"])
+    # The first call, as the student meets it, with the kernel's messages there and back.
+    checks = [
+        (clock[place + 1] - clock[place], cell.id.removeprefix("check_"))
+        for place, cell in enumerate(notebook.cells)
+        if cell.id.startswith("check_")
+    ]
+    return clock[max(clock)] - clock[0], redraw, max(checks)
 
 
 def import_seconds(folder: Path, module: str) -> float:
