@@ -1,6 +1,7 @@
 """Parse the command line. It imports nothing heavy, so that --help is instant."""
 
 import argparse
+import atexit
 import gc
 import io
 import sys
@@ -187,6 +188,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _speed_up() -> None:
     gc.set_threshold(200_000)  # A large class is a million objects, and few of them are garbage.
+    atexit.register(gc.freeze)
     # nbgrader imports jsonschema, which spends over a second building this optional parser for a
     # format that no notebook uses. None makes it count as not installed.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

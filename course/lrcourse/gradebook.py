@@ -78,15 +78,27 @@ class _Grade(NamedTuple):
     def changed_since_marked(self) -> bool:
         return self.flagged and (self.stamp or "").startswith(_CHANGED)
 
+    @property
+    def entry(self) -> Entry:
+        if self.changed_since_marked:
+            return Entry(None, outdated=True)
+        score = self.auto if self.manual is None else self.manual
+        total = None if score is None else score + (self.extra or 0)
+        return Entry(total, self.by_hand, self.comment or "")
+
 
 def save(
     assignment: Assignment, class_marks: dict[str, Marks], times: dict[str, datetime | None]
-) -> None:
-    """Store automatic scores, in one transaction. Manual scores and comments are left alone."""
+) -> dict[str, dict[str, Entry]]:
+    """Store automatic scores in one transaction, and return these students' entries.
+
+    Manual scores and comments are left alone.
+    """
     with opened(assignment.course) as book:
         notebook = _notebook(book, assignment)
         _add_submissions(book.db, notebook, times)
         grades, stamps = [], []
+        entries: dict[str, dict[str, Entry]] = defaultdict(dict)
         for grade in _grades(book, notebook, min(class_marks) if len(class_marks) == 1 else ""):
             if (marks := class_marks.get(grade.student)) is None:
                 continue
@@ -97,11 +109,15 @@ def save(
                 stamp, waits = _stamp(grade, mark, marks)
                 if stamp != grade.stamp:
                     stamps.append({"id": grade.comment_id, "auto_comment": stamp})
+                    grade = grade._replace(stamp=stamp)
             if (score, waits) != (grade.auto, grade.flagged):
                 grades.append({"id": grade.id, "auto_score": score, "needs_manual_grade": waits})
+                grade = grade._replace(auto=score, flagged=waits)
+            entries[grade.student][grade.exercise] = grade.entry
         book.db.execute(update(api.Grade), grades)
         book.db.execute(update(api.Comment), stamps)
         book.db.commit()
+    return entries
 
 
 def _stamp(grade: _Grade, mark: Mark, marks: Marks) -> tuple[str, bool]:
@@ -127,13 +143,7 @@ def read(assignment: Assignment, only: str = "") -> dict[str, dict[str, Entry]]:
     entries: dict[str, dict[str, Entry]] = defaultdict(dict)
     with opened(assignment.course) as book:
         for grade in _grades(book, _notebook(book, assignment), only):
-            score = grade.auto if grade.manual is None else grade.manual
-            total = None if score is None else score + (grade.extra or 0)
-            entries[grade.student][grade.exercise] = (
-                Entry(None, outdated=True)
-                if grade.changed_since_marked
-                else Entry(total, grade.by_hand, grade.comment or "")
-            )
+            entries[grade.student][grade.exercise] = grade.entry
     return entries
 
 
@@ -181,9 +191,8 @@ def _add_submissions(db: Any, notebook: Any, times: dict[str, datetime | None]) 
     moved = []
     for name, time in times.items():
         if name in entered:
-            moved += [{"id": entered[name].id, "timestamp": time}] * (
-                entered[name].timestamp != time
-            )
+            if entered[name].timestamp != time:
+                moved.append({"id": entered[name].id, "timestamp": time})
             continue
         outer, inner = api.new_uuid(), api.new_uuid()
         rows[api.SubmittedAssignment].append(

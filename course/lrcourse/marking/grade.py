@@ -65,10 +65,8 @@ def grade(
             marks[pending[done]] = done.result()
 
     # These steps cover everyone, which finishes whatever an interrupted run left undone.
-    gradebook.save(
-        assignment, marks, {student: pass_on_time(assignment, student) for student in marks}
-    )
-    entries = gradebook.read(assignment)
+    times = {student: pass_on_time(assignment, student) for student in marks}
+    entries = gradebook.save(assignment, marks, times)
     results = {student: combine(marks[student], entries[student]) for student in sorted(marks)}
     feedback = Feedback(assignment)
     for student, result in results.items():

@@ -39,6 +39,6 @@ class Feedback:
 
     def _ending(self, student: str, result: Result) -> str:
         digest = self.digest.copy()
-        entries = {row.exercise: row.entry for row in result.rows}
+        entries = [(row.exercise, *row.entry) for row in result.rows]
         digest.update(json.dumps([student, result.marks, entries], default=vars).encode())
         return f"\n<!-- {digest.hexdigest()[:32]} -->\n"

@@ -1,6 +1,7 @@
 """A student's results as they are reported: the gradebook's scores with grading's reasons."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from lrcourse.marking.marks import Mark, Marks
 from lrlib.checking.verdict import Verdict
@@ -11,8 +12,7 @@ _OUTDATED = (
 )
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """One exercise in the gradebook."""
 
     score: float | None
@@ -21,8 +21,7 @@ class Entry:
     outdated: bool = False  # It has a manual mark, but for an earlier answer.
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     exercise: str
     mark: Mark
     entry: Entry
