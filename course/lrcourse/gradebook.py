@@ -83,7 +83,7 @@ class _Grade(NamedTuple):
         if self.changed_since_marked:
             return Entry(None, outdated=True)
         score = self.auto if self.manual is None else self.manual
-        total = None if score is None else score + (self.extra or 0)
+        total = None if score is None else score + (self.extra or 0.0)
         return Entry(total, self.by_hand, self.comment or "")
 
 
