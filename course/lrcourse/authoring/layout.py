@@ -52,11 +52,11 @@ def _carry_manual_marks(
     db: Any, notebook: Any, points: dict[str, float], discard: bool
 ) -> Iterator[str]:
     grade = api.Grade.__table__.c
+    by_hand = or_(grade.manual_score.is_not(None), grade.extra_credit != 0)
     for cell in notebook.grade_cells:
         old, new = cell.max_score, points.get(cell.name)
-        by_hand = or_(grade.manual_score.is_not(None), grade.extra_credit != 0)
-        count = db.scalar(select(func.count()).where(grade.cell_id == cell.id, by_hand))
-        if new == old or not count:
+        marked = select(func.count()).where(grade.cell_id == cell.id, by_hand)
+        if new == old or not (count := db.scalar(marked)):
             continue
         if not new and not discard:
             raise CourseError(

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from lrcourse.files import write_whole
 from lrcourse.folder import Assignment
-from lrcourse.intake.notebook import answer_cells, coded_cells, read_course_cells
+from lrcourse.intake.notebook import coded_cells, read_course_cells, written_cells
 from lrcourse.marking.worker import Desk, Worker
 
 CORRECT, BLANK, WRITTEN = "<correct>", "<blank>", "<written>"
@@ -43,11 +43,7 @@ def simulate_class(assignment: Assignment, size: int, seed: int = 0) -> dict[str
     right = solutions(assignment)
     with closing(Worker(assignment)) as worker:
         wrong = worker.do(wrong_answers)
-    prose = {
-        n: c
-        for n, c in answer_cells(read_course_cells(assignment.released)).items()
-        if n not in right
-    }
+    prose = written_cells(read_course_cells(assignment.released))
     rng = random.Random(seed)
     truth: dict[str, dict[str, str]] = {}
     for number in range(1, size + 1):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from lrcourse.authoring.exercise import Exercise
 from lrcourse.authoring.solutions import load_solutions
 from lrcourse.errors import SetAside
-from lrcourse.intake.notebook import answer_cells, coded_cells, read_course_cells
+from lrcourse.intake.notebook import coded_cells, read_course_cells, written_cells
 from lrcourse.intake.program import course_program
 from lrcourse.marking.worker import Desk
 from lrlib.checking.outcome import Watch
@@ -34,8 +34,8 @@ def notebook_faults(desk: Desk) -> list[str]:
             )
     code = "".join(cell.source for cell in cells if cell.kind == "code").replace("'", '"')
     faults += [f'No cell runs check("{name}").' for name in coded if f'check("{name}")' not in code]
-    for name, cell in answer_cells(cells).items():
-        if name not in coded and not (cell.source[:1] == "#" and "BEGIN SOLUTION" in cell.source):
+    for name, cell in written_cells(cells).items():
+        if not (cell.source[:1] == "#" and "BEGIN SOLUTION" in cell.source):
             faults.append(
                 f"The written answer {name} needs a heading to find it by, and below that its "
                 "rubric, between ### BEGIN SOLUTION and ### END SOLUTION."

@@ -105,5 +105,10 @@ def points_of(cells: list[Cell]) -> dict[str, float]:
 
 
 def coded_cells(cells: list[Cell]) -> dict[str, Cell]:
-    """Return the answer cells that are graded by running them. The others are written answers."""
+    """Return the answer cells that are graded by running them."""
     return {name: cell for name, cell in answer_cells(cells).items() if cell.kind == "code"}
+
+
+def written_cells(cells: list[Cell]) -> dict[str, Cell]:
+    """Return the answer cells that the instructor marks."""
+    return {name: cell for name, cell in answer_cells(cells).items() if cell.kind != "code"}

@@ -7,7 +7,7 @@ import stat
 from pathlib import Path
 
 from lrcourse.errors import SetAside
-from lrcourse.intake.notebook import Cell, answer_cells, coded_cells, read_cells
+from lrcourse.intake.notebook import Cell, answer_cells, read_cells, written_cells
 from lrcourse.intake.written import written_answer
 
 MAX_NOTEBOOKS = 50
@@ -47,7 +47,7 @@ def read_submission(folder: Path, released: list[Cell]) -> tuple[str, list[Cell]
     exercises = "|".join(map(re.escape, answer_cells(released)))
     defines = re.compile(rf"\b(def|import|as) +({exercises})\b|^({exercises}) *=", re.MULTILINE)
     given = {cell.source for cell in released}
-    written = sorted(answer_cells(released).keys() - coded_cells(released).keys())
+    written = written_cells(released)
 
     # Notebooks with the same answers count as one, so a stray copy is no cause for doubt.
     by_answers: dict[tuple[str, ...], tuple[str, list[Cell]]] = {}

@@ -80,7 +80,7 @@ def _spread(results: list[Result]) -> dict[str, Any] | None:
         "without": sorted(waiting),
         "mean": mean(scores),
         "median": median(scores),
-        "bins": [(points * place / _BINS, counts[place]) for place in range(_BINS)],
+        "bins": [counts[place] for place in range(_BINS)],
     }
 
 
