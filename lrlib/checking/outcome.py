@@ -2,18 +2,16 @@
 
 import copy
 import io
-import sys
-import threading
 import traceback
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
-from types import CodeType, FrameType, FunctionType
 from typing import Any, Self
 
 from lrlib.checking.values import decode, encode
+from lrlib.checking.watch import Watch
 
 # Not exceptions: the grader reports these when it has to stop a student's process.
 TIMEOUT = "<timeout>"
@@ -40,7 +38,9 @@ class Outcome:
         raised = tuple(kind.__name__ for kind in type(error).__mro__)
         text = f"{raised[0]}: {error}".removesuffix(": ")[:500]
         frames = traceback.walk_tb(error.__traceback__)
-        own = [(frame, line) for frame, line in frames if _module(frame) == "__main__"]
+        own = [
+            (frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"
+        ]
         if own:
             frame, line = own[-1]
             inside = frame.f_code.co_name
@@ -57,64 +57,6 @@ class Outcome:
                 kinds, names = tuple(map(str, raised)), tuple(map(str, called))
                 return cls(decode(value), kinds, error[:1000], changed, routine[:100], names)
         raise ValueError("not an encoded outcome")
-
-
-class Watch:
-    """Sees which functions run, whatever name they are called by.
-
-    `ruled_out` holds entries such as "numpy.polyfit" (any function of that name in the package)
-    and "sklearn.*" (the whole package). `exercises` are the student's functions, by name.
-    """
-
-    def __init__(self, ruled_out: Collection[str], exercises: Mapping[str, object]) -> None:
-        self.ruled_out, self.exercises = ruled_out, exercises
-        self.ran: set[CodeType] = set()
-        self.ready_made = ""
-
-    @property
-    def called(self) -> tuple[str, ...]:
-        """The exercises that ran. One that is not a plain function cannot be seen, so it counts."""
-        return tuple(
-            name
-            for name, function in self.exercises.items()
-            if not isinstance(function, FunctionType) or function.__code__ in self.ran
-        )
-
-    def __enter__(self) -> None:
-        self.previous = sys.getprofile()
-        sys.setprofile(self)
-        threading.setprofile(self)
-
-    def __exit__(self, error: object, *_: object) -> None:
-        if error is None and sys.getprofile() is not self:
-            self.ready_made = self.ready_made or "code that it hides from the checks"
-        sys.setprofile(self.previous)
-        threading.setprofile(None)
-
-    def __call__(self, frame: FrameType, event: str, _: object) -> None:
-        if event != "call" or frame.f_code in self.ran or self.ready_made:
-            return
-        module = _module(frame)
-        package = module.partition(".")[0]
-        name = f"{package}.{frame.f_code.co_name.lstrip('_')}"
-        if name not in self.ruled_out and f"{package}.*" not in self.ruled_out:
-            self.ran.add(frame.f_code)
-        elif not module.startswith("lrlib.checking") and not _importing(frame):
-            self.ready_made = name if name in self.ruled_out else package
-
-
-def _module(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__"))
-
-
-def _importing(frame: FrameType) -> bool:
-    """Tell whether a library is only setting itself up, which does nobody's exercise."""
-    for caller, _ in traceback.walk_stack(frame):
-        if _module(caller) == "__main__":
-            return False
-        if caller.f_code.co_name == "<module>":
-            return True
-    return False
 
 
 def observe(

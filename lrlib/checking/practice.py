@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from lrlib.checking import display, record
-from lrlib.checking.outcome import Outcome, Watch
+from lrlib.checking.outcome import Outcome
 from lrlib.checking.verdict import Verdict
+from lrlib.checking.watch import Watch
 
 # Jupyter starts in the notebook's folder, and a later cell may move away from it.
 _RECORD = Path(record.FILE_NAME).absolute()

@@ -10,12 +10,13 @@ from typing import Any
 from lrlib.checking.adapters import choice
 from lrlib.checking.inquiry import inquire
 from lrlib.checking.leash import edited
-from lrlib.checking.outcome import Outcome, Watch, observe
+from lrlib.checking.outcome import Outcome, observe
 from lrlib.checking.probes import Probe
 from lrlib.checking.shapes import Slip
 from lrlib.checking.trial import Case, CheckResult, Measure, Trial
 from lrlib.checking.values import decode, encode
 from lrlib.checking.verdict import KnownMistake, Verdict, judge
+from lrlib.checking.watch import Watch
 
 FILE_NAME = "practice.json"
 

@@ -13,11 +13,12 @@ import pytest
 
 from lrlib.checking.adapters import choice
 from lrlib.checking.inquiry import definition, typical
-from lrlib.checking.outcome import Outcome, Watch, observe
+from lrlib.checking.outcome import Outcome, observe
 from lrlib.checking.probes import Probe, probes
 from lrlib.checking.shapes import Slip
 from lrlib.checking.trial import Case, CheckResult, Trial
 from lrlib.checking.verdict import KnownMistake
+from lrlib.checking.watch import Watch
 
 Function = TypeVar("Function", bound=Callable[..., object])
 

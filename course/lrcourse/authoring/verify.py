@@ -9,8 +9,8 @@ from lrcourse.errors import SetAside
 from lrcourse.intake.notebook import coded_cells, read_course_cells, written_cells
 from lrcourse.intake.program import course_program
 from lrcourse.marking.worker import Desk
-from lrlib.checking.outcome import Watch
 from lrlib.checking.verdict import judge
+from lrlib.checking.watch import Watch
 
 PRACTICE = -1  # In place of a seed: the visible checks, on the data that students get.
 
