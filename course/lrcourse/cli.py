@@ -35,6 +35,12 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+def _attempt(text: str) -> int | str:
+    if text != "latest" and not (text.isdecimal() and int(text)):
+        raise argparse.ArgumentTypeError(f"must be an attempt's number or latest, not {text!r}")
+    return text if text == "latest" else int(text)
+
+
 def _pair(text: str) -> tuple[str, str]:
     key, _, student = text.rpartition("=")
     if not key or not student:
@@ -123,6 +129,28 @@ def _parser() -> argparse.ArgumentParser:
     settle("--match", type=_pair, metavar="KEY=STUDENT", help="say whose a listed entry is")
     settle("--take", help="collect a listed entry in spite of the doubt")
     settle("--skip", help="leave a listed entry out")
+    attempts = command(
+        "attempts",
+        "list attempts, and say which one counts",
+        "With no student it lists everyone who has several. What you say holds for that attempt "
+        "only, and stands when you collect again.",
+        named=False,
+    )
+    attempts.add_argument("name", metavar="ASSIGNMENT")
+    attempts.add_argument("student", nargs="?", metavar="STUDENT")
+    attempts.add_argument(
+        "--use", type=_attempt, metavar="N", help="make attempt N count; `latest` undoes that"
+    )
+    attempts.add_argument(
+        "--on-time",
+        action="store_true",
+        help="take the work now held as on time, where it has no time and is not marked late",
+    )
+    attempts.add_argument(
+        "--keep-days-late",
+        action="store_true",
+        help="apply the student's days_late, given for another attempt, to the one that counts",
+    )
     grade = command(
         "grade",
         "grade what is new or changed, and write feedback",
@@ -162,6 +190,9 @@ def _parser() -> argparse.ArgumentParser:
         type=Path,
         metavar="ZIP",
         help="with --to, also write one assignment's feedback as a zip to upload",
+    )
+    export.add_argument(
+        "--output", type=Path, metavar="FILE", help="write the CSV to this file, as UTF-8"
     )
     export.add_argument(
         "--without-unmarked",

@@ -37,6 +37,9 @@ class Terms:
     excused: tuple[str, ...] = ()
     column: str = ""  # Its title in the LMS's gradebook, and what it is out of there.
     out_of: float | None = None
+    groups: str | dict[str, tuple[str, ...]] = ""  # A file's name, or the members by group.
+    missing_is_zero: bool = False  # Also where there are signs that the work is somewhere else.
+    only_these_dates: bool = False  # Due dates in Moodle and nbgrader's gradebook play no part.
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,7 @@ def read_settings(path: Path) -> Settings:
     for name in settings.assignments:
         if names and name not in names:
             raise CourseError(
-                f"{path} has a section for {name!r}, which is not an assignment. Mend or remove "
+                f"{path} has a section for {name!r}, which is not an assignment. Fix or remove "
                 f"it. There is: {', '.join(names)}."
             )
     return settings
@@ -119,14 +122,26 @@ def _terms(name: str, section: Any, zone: ZoneInfo | None) -> Terms:
         wanted = 'a list of ids in quotes, such as ["ada"]'
         return tuple(_typed(key, who, str, wanted) for who in _typed(key, value, list, wanted))
 
+    def groups(key: str, value: Any) -> str | dict[str, tuple[str, ...]]:
+        if isinstance(value, str):
+            return value
+        table = _typed(key, value, dict, 'a file\'s name, or like { "Team A" = ["ada", "bo"] }')
+        return {group: students(f"{key}.{group}", members) for group, members in table.items()}
+
+    def flag(key: str, value: Any) -> Any:
+        return _typed(key, value, bool, "true or false")
+
     readers: dict[str, Callable[[str, Any], Any]] = {
         "due": lambda key, value: _moment(key, value, zone),
-        "reveal": lambda key, value: _typed(key, value, bool, "true or false"),
+        "reveal": flag,
         "extensions": lambda key, value: by_student(key, value, extension),
         "days_late": lambda key, value: by_student(key, value, days),
         "excused": students,
         "column": lambda key, value: _typed(key, value, str, "text in quotes"),
         "out_of": lambda key, value: _number(key, value, "out_of"),
+        "groups": groups,
+        "missing_is_zero": flag,
+        "only_these_dates": flag,
     }
     given = _known(_section(section, name), Terms, f"under [{name}]")
     terms = Terms(**{key: readers[key](f"{name}.{key}", value) for key, value in given.items()})

@@ -20,7 +20,14 @@ IDS = [person[0] for person in PEOPLE]
 TIMES = {"achen": "Tuesday, 3 March 2026, 1:10 PM", "d_ore": "Wednesday, 4 March 2026, 9:05 AM"}
 
 
-def table(kind, people=PEOPLE, title=NAME, times=TIMES):
+STATUS = {
+    "achen": "Submitted for grading - ",
+    "d_ore": "Submitted for grading - 9 hours 6 mins late",
+}
+OVERDUE = "No submission - Assignment is overdue by: 1 day - "
+
+
+def table(kind, people=PEOPLE, title=NAME, times=TIMES, statuses=STATUS):
     top, row = {
         "canvas": (
             f"Student|ID|SIS User ID|SIS Login ID|Section|Quiz (7)|{title} (8)\n"
@@ -35,7 +42,7 @@ def table(kind, people=PEOPLE, title=NAME, times=TIMES):
         "worksheet": (
             "Identifier|Full name|Email address|Status|Grade|Maximum Grade|"
             "Last modified (submission)|Last modified (grade)",
-            "Participant {key}|{first} {last}|{user}@uni.example|Submitted - ||50.00|{time}|-",
+            "Participant {key}|{first} {last}|{user}@uni.example|{status}||50.00|{time}|-",
         ),
         "blackboard": (
             f"Last Name|First Name|Username|Last Access|{title} [Total Pts: 50 Score] ¦88",
@@ -50,7 +57,11 @@ def table(kind, people=PEOPLE, title=NAME, times=TIMES):
     }[kind]
     fields = "user", "first", "last", "number", "key"
     lines = top.splitlines() + [
-        row.format(**dict(zip(fields, person, strict=True)), time=times.get(person[0], "-"))
+        row.format(
+            **dict(zip(fields, person, strict=True)),
+            time=times.get(person[0], "-"),
+            status=statuses.get(person[0], OVERDUE),
+        )
         for person in people
     ]
     return [[cell.replace("¦", "|") for cell in line.split("|")] for line in lines]
@@ -108,6 +119,16 @@ class Instructor:
     def collect(self, files, *options, fails=False, **zipping):
         (self.root / "the download.zip").write_bytes(zipped(files, **zipping))
         return self.run("collect", NAME, "the download.zip", *options, fails=fails)
+
+    def rows(self, *options):
+        return list(csv.reader(io.StringIO(self.run("export", *options).out)))
+
+    def shares(self, *options):
+        """Return each student's share of their maximum, and their note."""
+        return {
+            student: (total and round(float(total) / float(most), 4), note.partition(": ")[2])
+            for student, _, total, most, note in self.rows(*options)[1:]
+        }
 
     def configure(self, text):
         (self.root / "course.toml").write_text(f'timezone = "Europe/Paris"\n{text}', "utf-8")

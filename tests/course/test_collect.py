@@ -1,6 +1,7 @@
 """Collecting downloads."""
 
 import json
+import os
 import shlex
 import shutil
 import unicodedata
@@ -120,7 +121,7 @@ def test_moodle_goes_by_name_until_it_has_the_worksheet(me):
     files[ENTRIES["moodle"][1]] = notebook("again")
     assert "fresh grading worksheet" in me.collect(files).out
     me.roster(table("worksheet", times={"d_ore": "Friday, 6 March 2026, 14:00"}))
-    me.collect(files)
+    me.collect(files, date=(2026, 3, 7, 0, 0, 0))
     assert held(me) == {"achen": "a", "d_ore": "again"}
 
 
@@ -189,10 +190,10 @@ def test_names_that_carry_a_username_need_no_roster(me):
 
 
 def test_a_students_own_zip_gives_up_its_notebook_and_cannot_set_the_time(me):
-    inner = {"a/x.ipynb": notebook("a"), "a/lrlib/fit.py": "", "a/.ipynb_checkpoints/x.ipynb": "{}"}
+    inner = {"a/x.ipynb": notebook("a"), "a/.ipynb_checkpoints/x.ipynb": "{}"}
     me.collect({"ada/work.zip": zipped(inner), "ada/timestamp.txt": "2020-01-01", "bo.zip": "torn"})
     assert held(me) == {"ada": "a"}
-    assert not list(me.root.glob("submitted/**/timestamp.txt")) + list(me.root.rglob("fit.py"))
+    assert not list(me.root.glob("submitted/**/timestamp.txt"))
 
 
 def test_work_from_the_exchange_is_not_replaced_by_older_work(me):
@@ -258,3 +259,145 @@ def test_a_run_stopped_at_any_move_loses_nothing(me, monkeypatch, fatal):
     me.collect(second)
     assert held(me) == {"ada": "2", "bo": "2"}
     assert held(me, f"attempts/*/{NAME}/*/*.ipynb") == {"ada": "1", "bo": "1"}
+
+
+def on(day):
+    return {"date": (2026, 3, day, 12, 0, 0)}
+
+
+def folder_of(me, name, **texts):
+    (folder := me.root.parent / name).mkdir(exist_ok=True)
+    for student, text in texts.items():
+        (folder / f"{student}.ipynb").write_text(notebook(text))
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("system", "entry"),
+    [
+        ("plain", "d_ore.ipynb"),
+        ("canvas", "orédésiré_503_900{}_x.ipynb"),
+        ("blackboard", "HW_d_ore_attempt_2026-03-0{}-09-05-00_x.ipynb"),
+        ("brightspace", "503-77 - Désiré O'Ré - Mar {}, 2026 905 AM/x.ipynb"),
+        ("moodle", ENTRIES["moodle"][1]),
+        ("worksheet", ENTRIES["moodle"][1]),
+    ],
+)
+def test_going_back_to_earlier_work_counts_and_old_downloads_do_not_undo_it(me, system, entry):
+    me.roster(table(system))
+    for day, text in enumerate("ABA", 1):
+        if system == "worksheet":
+            me.roster(table(system, times={"d_ore": f"{day} March 2026, 9:05 AM"}, statuses={}))
+        (me.root / f"{day}.zip").write_bytes(zipped({entry.format(day): notebook(text)}, **on(day)))
+        me.run("collect", NAME, f"{day}.zip")
+        assert held(me) == {"d_ore": text}
+    assert "1 superseded" in me.run("collect", NAME, "2.zip").out
+    assert "Not collected" not in me.run("collect", NAME, "1.zip").out
+    assert held(me) == {"d_ore": "A"}
+
+
+def test_a_folder_whose_file_goes_back_counts_but_the_old_folder_does_not(me):
+    old = folder_of(me, "old", ada="A", bo="b")
+    me.run("collect", NAME, old)
+    me.run("collect", NAME, folder_of(me, "new", ada="B", bo="b"))
+    assert "1 superseded" in me.run("collect", NAME, old).out
+    assert held(me)["ada"] == "B"
+    me.run("collect", NAME, folder_of(me, "new", ada="A"))
+    assert held(me)["ada"] == "A"
+
+
+@pytest.mark.parametrize("copy", [shutil.copy, shutil.copy2])
+def test_what_may_be_a_copy_of_an_old_folder_is_listed_until_it_is_answered(me, copy):
+    old = folder_of(me, "old", ada="A", bo="b")
+    me.run("collect", NAME, old)
+    me.run("collect", NAME, folder_of(me, "new", ada="B"))
+    again = shutil.copytree(old, me.root.parent / "again", copy_function=copy)
+    for download_path in (again, old, again):
+        out = me.run("collect", NAME, download_path).out
+        assert (held(me)["ada"], "Not collected: ada.ipynb" in out) == ("B", True)
+    paste(me, out, "--take")
+    assert held(me)["ada"] == "A"
+
+
+def test_a_later_canvas_zip_with_an_earlier_file_is_listed(me):
+    me.enrol("canvas")
+    first, second = ({f"oré_503_900{n}_x.ipynb": notebook(text)} for n, text in ("1A", "2B"))
+    me.collect(first, **on(1))
+    me.collect(second, **on(2))
+    paste(me, me.collect(first, **on(3)).out, "--take")
+    me.collect(second, **on(2))
+    assert held(me) == {"d_ore": "A"}
+
+
+def test_the_latest_of_any_uploads_counts_whatever_old_zip_is_collected_between(me):
+    @settings(max_examples=15)
+    @given(st.lists(st.tuples(st.sampled_from("ABC"), st.integers(0, 9)), min_size=2, max_size=5))
+    def check(steps):
+        for made in ("submitted", "attempts"):
+            shutil.rmtree(me.root / made, ignore_errors=True)
+        for day, (text, old) in enumerate(steps):
+            (me.root / f"{day}.zip").write_bytes(
+                zipped({"ada.ipynb": notebook(text)}, **on(day + 1))
+            )
+            for number in (day, old % (day + 1)):
+                assert "Not collected" not in me.run("collect", NAME, f"{number}.zip").out
+                assert held(me) == {"ada": text}
+
+    check()
+
+
+@pytest.mark.parametrize("shape", ["zip", "zip in a zip", "folders"])
+def test_a_students_own_scripts_are_kept_and_the_releases_are_not(me, shape):
+    (library := me.root / "release" / NAME / "lrlib").mkdir(parents=True)
+    given_files = {f"w/lrlib/{number}.py": f"given = {number}" for number in range(120)}
+    for name, text in given_files.items():
+        (library / Path(name).name).write_text(text)
+    own = {"w/x.ipynb": notebook(), "w/deep/answers.py": "mine", "w/lrlib/7.py": "edited"}
+    files = {
+        "zip": {"ada.zip": zipped(given_files | own)},
+        "zip in a zip": {"ada.zip": zipped({"inner.zip": zipped(given_files | own)})},
+        "folders": {f"ada/{name}": text for name, text in (given_files | own).items()},
+    }[shape] | {"bo.ipynb": notebook()}
+    me.collect(files)
+    kept = {path.name: path.read_text() for path in me.root.glob(f"submitted/ada/{NAME}/*.py")}
+    assert kept == {"answers.py": "mine", "7.py": "edited"}
+    (library / "1.py").write_text("a later release")
+    assert "2 unchanged" in me.collect(files).out
+
+
+@pytest.mark.parametrize(
+    ("rest", "time"),
+    [
+        ("- Sep 24, 2026 1426/x.ipynb", "14:26"),
+        (" - Sep 24, 2026 926/x.ipynb", "09:26"),
+        ("- Sept. 24, 2026 226 p.m./x.ipynb", "14:26"),
+        (" - 24 September 2026 0026 - x.ipynb", "00:26"),
+    ],
+)
+def test_brightspaces_other_spellings_give_the_student_and_the_time(me, rest, time):
+    me.enrol("brightspace")
+    me.collect({f"504-77 - Mia Jo de Vos{rest}": notebook()})
+    assert f"handed in 2026-09-24 {time}" in me.run("attempts", NAME, "mvos").out
+
+
+def test_a_chosen_attempt_counts_until_the_choice_is_undone(me):
+    files = {f"HW_ada_attempt_2026-03-0{day}-09-05-00_x.ipynb": notebook(day) for day in "123"}
+    me.collect(dict(list(files.items())[:2]))
+    assert "counts, as you chose" in me.run("attempts", NAME, "ada", "--use", 1).out
+    assert "as you chose" in me.collect(files).out
+    assert held(me) == {"ada": "1"}
+    assert len(me.run("attempts", NAME).out.splitlines()) == 4
+    assert "no attempt 4" in me.run("attempts", NAME, "ada", "--use", 4, fails=True).err
+    assert "no work" in me.run("attempts", NAME, "../ada", "--use", 1, fails=True).err
+    me.run("attempts", NAME, "ada", "--use", "latest")
+    assert held(me) == {"ada": "3"}
+
+
+@pytest.mark.parametrize("name", ["Stats 101?", "Fall%202026", "Stats [A]"])
+def test_the_course_folders_name_and_a_name_that_is_not_utf8_stop_nothing(me, name):
+    me.root = me.root.rename(me.root.with_name(name))
+    (me.root / "submitted" / os.fsdecode(b"jos\xe9") / NAME).mkdir(parents=True)
+    for text in "12":
+        me.collect({"ada.ipynb": notebook(text)})
+    me.run("attempts", NAME, "ada", "--use", 1)
+    assert held(me) == {"ada": "1"}

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lrcourse.deadlines import Arrival, Lateness, lateness
+from lrcourse.deadlines import Arrival, DueDates, Lateness, Unknown, lateness, stated_lateness
 from lrcourse.errors import CourseError
 from lrcourse.lms.arrival import arrival
 from lrcourse.settings import LatePolicy, Terms, read_settings
@@ -22,6 +22,11 @@ def at(text):
 
 
 DUE = at("2026-03-03 23:59")
+
+
+def extended(*days):
+    """Return due dates with one extension for each source."""
+    return DueDates(DUE, tuple(DUE + timedelta(days=each) for each in days))
 
 
 @pytest.fixture
@@ -49,29 +54,38 @@ def read(tmp_path):
 )
 def test_each_day_begun_after_the_grace_costs_its_share(due, time, days, percent):
     came = Arrival(at(time).astimezone(UTC))
-    assert lateness(Terms(due=at(due)), POLICY, "ada", came) == Lateness(days, percent)
+    assert lateness(DueDates(at(due), (at(due),)), POLICY, came) == Lateness(days, percent)
 
 
 @given(st.integers(-2000, 20_000), st.integers(0, 5000), st.floats(0, 300))
 def test_coming_sooner_or_having_longer_never_costs_more(minutes, sooner, extension):
     def percent(minutes, extension):
         came = Arrival(DUE.astimezone(UTC) + timedelta(minutes=minutes))
-        return lateness(Terms(due=DUE, extensions={"ada": extension}), POLICY, "ada", came).percent
+        return lateness(extended(extension), POLICY, came).percent
 
     assert 0 <= percent(minutes - sooner, extension) <= percent(minutes, 0) <= 25
 
 
-def test_work_flagged_late_waits_only_while_the_answer_matters():
-    def percent(policy=POLICY, collected="2026-03-06 12:00", **terms):
-        came = Arrival(flagged=True, no_later_than=at(collected))
-        return lateness(Terms(**{"due": DUE} | terms), policy, "ada", came).percent
+@pytest.mark.parametrize("flagged", [True, None])
+def test_work_with_no_time_waits_only_while_the_answer_matters(flagged):
+    came = Arrival(flagged=flagged, no_later_than=at("2026-03-06 12:00"))
+    assert lateness(extended(1), POLICY, came).percent is None
+    assert lateness(extended(3), POLICY, came).percent == 0
+    assert lateness(extended(0), LatePolicy(), came).percent == 0
 
-    assert percent() is None
-    assert percent(extensions={"ada": 1}) is None
-    assert percent(extensions={"ada": 3}) == 0
-    assert percent(LatePolicy()) == percent(due=None) == percent(days_late={"ada": 0}) == 0
-    assert percent(days_late={"ada": 1.5}) == 20
-    assert percent(days_late={"ada": 2}, extensions={"ada": at("2026-03-04 23:59")}) == 10
+
+def test_days_late_count_from_the_class_due_date():
+    assert stated_lateness(extended(0), POLICY, 0).percent == 0
+    assert stated_lateness(extended(0), POLICY, 1.5).percent == 20
+    assert stated_lateness(extended(1), POLICY, 2).percent == 10
+
+
+@given(st.integers(-2000, 8000), st.floats(0, 5), st.floats(0, 5))
+def test_two_due_dates_give_a_penalty_only_if_each_gives_it(minutes, one, other):
+    came = Arrival(DUE + timedelta(minutes=minutes))
+    alone = {lateness(extended(days), POLICY, came).percent for days in (one, other)}
+    both = lateness(extended(one, other), POLICY, came)
+    assert {both.percent} == alone or (len(alone), both.unknown) == (2, Unknown.DATES_DIFFER)
 
 
 @pytest.mark.parametrize(
@@ -96,6 +110,7 @@ def test_an_hour_that_comes_twice_is_due_the_second_time(read):
         ("days_late = { ada.li = 2 }", "in quotes"),
         ("days_late = { ada = -1 }", "from 0"),
         ('excused = "ada"', "a list of ids"),
+        ('groups = ["ada", "bo"]', "a file's name, or like"),
         ("[assignments.two]", "'two', which is not an assignment"),
         ("[late]\npercent_per_day = '10%'", "must be a number"),
     ],
@@ -120,7 +135,7 @@ def test_the_exchanges_timestamp_gives_the_time(tmp_path, stamp):
     assert arrival(tmp_path, PARIS).time == DUE
 
 
-def test_an_unreadable_timestamp_is_asked_about_and_none_is_on_time(tmp_path):
+def test_an_unreadable_timestamp_is_asked_about(tmp_path):
     assert arrival(tmp_path, PARIS) == Arrival()
     (tmp_path / "timestamp.txt").write_text("2026-03-03 23:59:00 IST")
     assert arrival(tmp_path, PARIS) == Arrival(flagged=True)

@@ -1,19 +1,23 @@
 """Exporting a graded class, to each LMS and as a plain CSV."""
 
-import csv
 import io
+import os
 import shutil
 import zipfile
+from datetime import datetime, timedelta
 
+import nbformat
 import pytest
+from nbconvert.filters import markdown2html
+from nbgrader.api import Gradebook
 
 from lrcourse.folder import Assignment, Course
 from lrcourse.lms.columns import read_number
 from lrcourse.lms.import_file import import_file
 from lrcourse.lms.roster import Roster
-from lrcourse.lms.standing import Standing
+from lrcourse.lms.standing import Standing, State
 
-from .lms_class import ENTRIES, NAME, PEOPLE, Instructor, table
+from .lms_class import ENTRIES, IDS, NAME, PEOPLE, STATUS, TIMES, Instructor, table, zipped
 
 POLICY = f"[late]\npercent_per_day = 10\n[assignments.{NAME}]\n"
 DUE = f"{POLICY}due = 2026-03-03\n"
@@ -27,9 +31,9 @@ def graded(released, tmp_path_factory):
     for student in ("achen", "d_ore"):
         classroom.hand_in(student, classroom.notebook(written="Because the units cancel."))
     classroom.grade()
-    row = next(row for row in rows(Instructor(root), "--by=exercise") if not row[3])
+    row = next(row for row in Instructor(root).rows("--by=exercise") if not row[3])
     classroom.written_points = float(row[4])
-    classroom.points = float(rows(Instructor(root))[1][3])
+    classroom.points = float(Instructor(root).rows()[1][3])
     classroom.mark("achen", classroom.written, classroom.written_points)
     return classroom
 
@@ -54,37 +58,32 @@ def start(graded, tmp_path):
     return start
 
 
-def rows(me, *options):
-    return list(csv.reader(io.StringIO(me.run("export", *options).out)))
-
-
-def shares(me, *options):
-    """Return each student's share of their maximum, and their note."""
-    return {
-        student: (total and round(float(total) / float(most), 4), note.removeprefix(f"{NAME}: "))
-        for student, _, total, most, note in rows(me, *options)[1:]
-    }
-
-
 @pytest.mark.parametrize(
-    ("system", "kind", "column"),
-    [("canvas", "canvas", 6), ("moodle", "worksheet", 4), ("blackboard", "blackboard", 4)],
+    ("system", "kind", "column", "kept"),
+    [
+        ("canvas", "canvas", 6, [0, 1, 2, 3, 4, 6]),
+        ("moodle", "worksheet", 4, [0, 1, 2, 4, 7]),
+        ("blackboard", "blackboard", 4, [0, 1, 2, 4]),
+    ],
 )
-def test_the_import_file_is_the_export_with_scaled_grades(start, system, kind, column):
+def test_the_import_file_has_who_is_who_and_our_scaled_grades_alone(
+    start, system, kind, column, kept
+):
     me = start(system)
+    extra = ["Notes", "Override Score", "Feedback comments"]
+    header, *body = table(kind)
+    me.roster([header + extra, *(row + ["old"] * 3 for row in body)])
     me.configure(
         DUE + "days_late = { d_ore = 1 }\n" * (system == "canvas") + "extensions.mvos = 2999-01-01"
     )
     *expected, _ = table(kind)
     for row, grade in zip(expected[-3:], ["50", "0", "45"], strict=True):
         row[column] = grade
-    if system == "canvas":  # The quiz's old grades would undo any that were entered since.
-        expected = [row[:5] + row[6:] for row in expected]
-    assert rows(me, "--to", system) == expected
+    assert me.rows("--to", system) == [[row[at] for at in kept] for row in expected]
 
 
 def test_brightspace_takes_no_names(start):
-    assert rows(start("brightspace"), "--to", "brightspace")[1:4] == [
+    assert start("brightspace").rows("--to", "brightspace")[1:4] == [
         ["#00101", "#achen", "50", "#"],
         ["#00102", "#achen2", "0", "#"],
         ["#00103", "#d_ore", "45", "#"],
@@ -94,7 +93,7 @@ def test_brightspace_takes_no_names(start):
 @pytest.mark.parametrize(
     ("system", "name"),
     [
-        ("canvas", "orédésiré_LATE_503_9002_feedback.html"),
+        ("canvas", "orédésiré_LATE_503_9002_04_x.ipynb"),
         ("moodle", "Désiré ORé_503_assignsubmission_file_/feedback.html"),
         ("blackboard", "d_ore_feedback.html"),
         ("brightspace", "503-77 - Désiré O'Ré - Mar 4, 2026 905 AM/feedback.html"),
@@ -110,51 +109,52 @@ def test_feedback_is_zipped_under_the_names_that_came(start, system, name):
 
 def test_changing_the_terms_changes_the_export_but_not_the_marks(start):
     me = start("blackboard")
-    marks = [row for row in rows(me, "--by", "exercise") if row[0] == "d_ore"]
+    marks = [row for row in me.rows("--by", "exercise") if row[0] == "d_ore"]
     assert all(row[3] == row[4] for row in marks)
-    assert shares(me)["d_ore"] == (0.9, "1 day late, 10% off")
+    assert me.shares()["d_ore"] == (0.9, "1 day late, 10% off")
     for terms in (DUE + "extensions.d_ore = 1", POLICY, POLICY + "due = 2026-03-04"):
         me.configure(terms)
-        assert shares(me)["d_ore"] == (1, "")
+        assert me.shares()["d_ore"] == (1, "")
     me.configure(DUE + "extensions.dore = 1")
     assert "no such student. Is it 'd_ore'?" in me.run("export", fails=True).err
 
 
 def test_canvas_work_marked_late_waits_to_be_told_how_late(start):
     me = start("canvas")
-    assert shares(me)["d_ore"] == ("", "how_late")
+    assert me.shares()["d_ore"] == ("", "how_late")
     done = me.run("export", "--to", "canvas")
     assert "d_ore" not in done.out
     me.configure(DUE + done.err.partition("as in ")[2].splitlines()[0])
-    assert shares(me)["d_ore"][0] == 0.9
+    assert me.shares()["d_ore"][0] == 0.9
 
 
 def test_missing_work_is_0_only_when_that_is_certain(start):
     me = start("canvas")
-    assert shares(me)["mvos"] == (0, "missing")
+    assert me.shares()["mvos"] == (0, "missing")
     me.collect({"whose.ipynb": "{}"})
-    assert shares(me)["mvos"] == ("", "unmatched")
+    assert me.shares()["mvos"] == ("", "unmatched")
     me.collect({"whose.ipynb": "{}"}, "--skip", "whose.ipynb")
-    assert {(row[3], row[5]) for row in rows(me, "--by=exercise") if row[0] == "mvos"} == {
+    assert me.shares()["achen"] == (1, "")
+    assert {(row[3], row[5]) for row in me.rows("--by=exercise") if row[0] == "mvos"} == {
         ("0", "missing")
     }
     me.configure(POLICY)
-    assert shares(me)["mvos"] == ("", "missing")
+    assert me.shares()["mvos"] == ("", "missing")
     me.configure(POLICY + "due = 2999-01-01")
-    assert shares(me)["mvos"] == ("", "not_due")
+    assert me.shares()["mvos"] == ("", "not_due")
     me.configure(DUE)
     me.roster(table("canvas", PEOPLE[:3]))
-    assert shares(me)["mvos"] == ("", "left")
+    assert me.shares()["mvos"] == ("", "left")
     (me.root / ".collecting" / NAME).mkdir(parents=True)  # As a killed `collect` leaves it.
-    assert shares(me)["achen2"] == ("", "unmatched")
+    assert me.shares()["achen2"] == ("", "unmatched")
 
 
 def test_excused_work_counts_for_neither_score_nor_maximum(start):
     me = start("canvas")
     me.configure(DUE + 'excused = ["achen"]')
-    assert rows(me)[1] == ["achen", "", "", "0", f"{NAME}: excused"]
-    assert {row[5] for row in rows(me, "--by=exercise") if row[0] == "achen"} == {"excused"}
-    assert rows(me, "--to=canvas")[2][5] == "EX"
+    assert me.rows()[1] == ["achen", "", "", "0", f"{NAME}: excused"]
+    assert {row[5] for row in me.rows("--by=exercise") if row[0] == "achen"} == {"excused"}
+    assert me.rows("--to=canvas")[2][5] == "EX"
     me.roster(table("blackboard"))
     assert "exempt them in the LMS: achen." in me.run("export", "--to=blackboard").err
 
@@ -164,8 +164,8 @@ def test_an_unmarked_answer_is_pending_or_left_out_but_never_0(start, graded):
     done = me.run("export", "--to", "blackboard")
     assert "d_ore" not in done.out
     assert f"d_ore. Waiting: {graded.written}." in done.err
-    assert rows(me, "--to", "blackboard", "--without-unmarked")[3][4] == "45"
-    assert float(rows(me, "--without-unmarked")[3][3]) == graded.points - graded.written_points
+    assert me.rows("--to", "blackboard", "--without-unmarked")[3][-1] == "45"
+    assert float(me.rows("--without-unmarked")[3][3]) == graded.points - graded.written_points
 
 
 def test_a_column_or_maximum_that_is_not_found_can_be_given(start):
@@ -176,7 +176,7 @@ def test_a_column_or_maximum_that_is_not_found_can_be_given(start):
     me.configure(DUE + 'column = "homework 4"')
     assert "put out_of" in me.run("export", "--to=moodle", fails=True).err
     me.configure(DUE + 'column = "homework 4"\nout_of = 7.5')
-    assert rows(me, "--to=moodle")[1][4:6] == ["7.5", "-"]
+    assert me.rows("--to=moodle")[1] == ["Ana", "Chen", "00101", "achen@uni.example", "7.5"]
 
 
 def test_what_the_lms_knows_better_is_kept_and_text_stays_text(start):
@@ -185,17 +185,48 @@ def test_what_the_lms_knows_better_is_kept_and_text_stays_text(start):
     sheet[1][6], sheet[2][0] = "12,50", "=cmd(), Ana"
     sheet[3][6], sheet[5][6] = "EX", "7"
     me.roster(sheet, delimiter=";")
-    assert rows(me, "--to=canvas")[2:] == [["'=cmd(), Ana", "501", "00101", "achen", "A", "12.5"]]
+    assert me.rows("--to=canvas")[2:] == [["'=cmd(), Ana", "501", "00101", "achen", "A", "12.5"]]
 
 
-def test_work_that_blackboard_has_is_not_given_0_for_being_uncollected(start):
+def test_a_0_for_missing_work_replaces_nothing_that_the_lms_has(start):
     me = start("blackboard")
     sheet = table("blackboard")
-    sheet[-1][-1] = "Needs Grading"
-    me.roster(sheet)
-    done = me.run("export", "--to=blackboard")
-    assert "mvos" not in done.out
-    assert "missing here): mvos" in done.err
+    for cell in ["A-", "90.00%", "Needs Grading", "Needs Grading(18.00)", "In Progress", "1,000"]:
+        sheet[-1][-1] = cell
+        me.roster(sheet)
+        done = me.run("export", "--to=blackboard")
+        assert "mvos" not in done.out
+        assert "missing here): mvos" in done.err
+
+
+@pytest.mark.parametrize("name", ["04.ipynb", "work.zip"])
+def test_canvas_feedback_opens_under_the_name_that_canvas_gives_it(start, graded, name):
+    me = start("canvas")
+    work = (me.root / "submitted/achen" / NAME / f"{NAME}.ipynb").read_bytes()
+    sent = zipped({"x.ipynb": work}) if name == "work.zip" else work
+    me.collect({f"chenana_501_9005_{name}": sent, "chenana_501_9006_notes.pdf": ""})
+    me.classroom.mark("achen", graded.written, 1, comment="$a$\n\n<script>x</script>")
+    me.run("export", "--to=canvas", "--feedback", "back.zip")
+    with zipfile.ZipFile(me.root / "back.zip") as archive:
+        data = archive.read(f"chenana_501_9005_{name}")
+    if name == "work.zip":
+        page = zipfile.ZipFile(io.BytesIO(data)).read("feedback.html").decode()
+    else:
+        nbformat.validate(notebook := nbformat.reads(data.decode(), as_version=4))
+        page = markdown2html(notebook.cells[0].source)
+    assert "Feedback for achen" in page
+    assert "&lt;script&gt;x" in page
+
+
+def test_output_writes_what_would_be_printed_and_replaces_no_other_kind_of_file(start):
+    me = start("blackboard")
+    assert me.run("export", "--to=blackboard", "--output", "import.csv").out == ""
+    written = (me.root / "import.csv").read_bytes()
+    assert written.decode() == me.run("export", "--to=blackboard").out
+    me.run("export", "--to=canvas", "--output", "import.csv", fails=True)
+    assert (me.root / "import.csv").read_bytes() == written
+    assert "will not replace" in me.run("export", "--output", "gradebook.db", fails=True).err
+    assert "existing folder" in me.run("export", "--output", "no/such.csv", fails=True).err
 
 
 def test_a_number_that_could_be_read_two_ways_is_not_read():
@@ -207,7 +238,11 @@ def test_several_assignments_never_send_an_empty_cell(start):
     me = start("canvas")
     course = Course.find(me.root)
     [ours], quiz = course.assignments([NAME]), Assignment(course, "Quiz")
-    roster, done, waits = Roster.load(course), Standing("graded", 10, 5), Standing("review", 10)
+    roster, done, waits = (
+        Roster.load(course),
+        Standing(State.GRADED, 10, 5),
+        Standing(State.REVIEW, 10),
+    )
 
     def sent(in_quiz):
         standings = {ours: {"achen": done, "mvos": done}, quiz: in_quiz}
@@ -217,3 +252,171 @@ def test_several_assignments_never_send_an_empty_cell(start):
     table, [remark] = sent({"achen": done, "mvos": waits})
     assert (table, remark[-7:]) == ([["achen", "2.5", "25"]], ": mvos.")
     assert sent({"achen": waits, "mvos": waits}) == ([["achen", "25"], ["mvos", "25"]], [])
+
+
+def work_of(me, student="achen"):
+    return (me.root / "submitted" / student / NAME / f"{NAME}.ipynb").read_bytes()
+
+
+def again(system, day, me):
+    """Return a later attempt of d_ore's. Its notebook is the same, so it needs no regrade."""
+    start = {
+        "canvas": f"orédésiré_LATE_503_910{day}_",
+        "blackboard": f"HW_4_d_ore_attempt_2026-03-0{day}-09-05-00_",
+    }[system]
+    return {f"{start}x.ipynb": work_of(me)}
+
+
+def test_a_resubmission_that_is_listed_holds_back_the_old_mark(start):
+    me = start("blackboard")
+    out = me.collect({"achen.ipynb": work_of(me) + b" "}).out
+    assert "--take achen.ipynb" in out
+    assert (me.shares()["achen"], me.shares()["d_ore"][0]) == (("", "unmatched"), 0.9)
+    assert {row[3] for row in me.rows("--by=exercise") if row[0] == "achen"} == {""}
+    me.run("attempts", NAME, "achen", "--use", 1)
+    assert me.shares()["achen"] == (1, "")
+
+
+def test_a_strangers_file_holds_back_the_marks_of_those_not_in_its_download(start):
+    me = start("blackboard")
+    me.collect({"final.ipynb": "{}", "achen.ipynb": work_of(me)})
+    assert (me.shares()["achen"], me.shares()["d_ore"]) == ((1, ""), ("", "unmatched"))
+
+
+def test_an_old_moodle_zip_does_not_take_the_time_of_newer_work(start):
+    me = start("moodle")
+    files = dict.fromkeys(ENTRIES["moodle"], work_of(me))
+    later = {"times": TIMES | {"achen": "6 March 2026, 2:00 PM"}}
+    me.roster(table("worksheet", **later, statuses=STATUS | {"achen": "2 days 14 hours late"}))
+    assert me.shares()["achen"] == ("", "unmatched")
+    assert "Download the zip again" in me.collect(files).out
+    assert me.shares()["achen"] == ("", "unmatched")
+    me.collect(files, "--skip", "501")
+    assert me.shares()["achen"] == (1, "")
+
+
+def test_a_moodle_zip_from_before_the_worksheets_time_is_not_collected(start):
+    me = start("moodle")
+    times, statuses = {"mvos": "6 March 2026, 2:00 PM"}, {"mvos": "2 days 14 hours late"}
+    me.roster(table("worksheet", times=TIMES | times, statuses=STATUS | statuses))
+    assert me.shares()["mvos"] == ("", "unmatched")
+    files = {"Mia Jo de Vos_504_assignsubmission_file/x.ipynb": work_of(me)}
+    assert "Download the zip again" in me.collect(files).out
+    assert "1 new" in me.collect(files, date=(2026, 3, 7, 0, 0, 0)).out
+
+
+def test_days_late_holds_for_one_attempt(start):
+    me = start("canvas")
+    me.configure(DUE + "days_late.d_ore = 1")
+    me.collect(again("canvas", 6, me))
+    assert me.shares()["d_ore"] == ("", "how_late")
+    me.run("attempts", NAME, "d_ore", "--keep-days-late")
+    assert me.shares()["d_ore"][0] == 0.9
+    me.collect(again("canvas", 7, me))
+    me.configure(DUE + "days_late.d_ore = 4")
+    assert me.shares()["d_ore"][0] == 0.6
+
+
+def test_a_waived_penalty_stays_with_its_attempt(start):
+    me = start("blackboard")
+    me.configure(DUE + "days_late.d_ore = 0")
+    me.collect(again("blackboard", 6, me))
+    assert me.shares()["d_ore"][0] == 0.7
+    me.run("attempts", NAME, "d_ore", "--use", 1)
+    assert me.shares()["d_ore"][0] == 1
+
+
+def test_days_late_does_not_pass_to_work_that_the_exchange_replaced(start):
+    me = start("blackboard")
+    (folder := me.root / "submitted/d_ore" / NAME).joinpath(".collected.json").unlink()
+    me.configure(DUE + "days_late.d_ore = 0")
+    assert me.shares()["d_ore"][0] == 1
+    (folder / "timestamp.txt").write_text("2026-03-05 09:00:00.000000 UTC")
+    assert me.shares()["d_ore"][0] == 0.8
+
+
+def test_moodles_due_date_and_extensions_count(start):
+    me = start("moodle")
+
+    def share(student, status, terms=DUE):
+        me.configure(terms)
+        me.roster(table("worksheet", statuses=STATUS | {student: status}))
+        return me.shares()[student]
+
+    extension = "Submitted - Extension granted until: Thursday, 5 March {}, 11:59 PM - "
+    assert share("d_ore", extension.format(2026)) == (1, "")
+    assert share("d_ore", extension.format(2026), DUE + "extensions.d_ore = 0.1")[1] == "how_late"
+    assert share("mvos", "No submission - " + extension.format(2999)) == ("", "not_due")
+    assert share("mvos", "No submission - ") == ("", "how_late")
+    assert share("d_ore", "Submitted for grading - ") == ("", "how_late")
+    assert share("d_ore", "Submitted for grading - ", DUE + "only_these_dates = true")[0] == 0.9
+    assert share("d_ore", "Submitted - 1 day 9 hours late") == ("", "how_late")
+    assert share("achen", "Submitted - 13 hours 10 mins late") == ("", "how_late")
+
+
+def test_nbgraders_due_date_and_extensions_count(start):
+    me = start("blackboard")
+
+    def share(terms, due, **extension):
+        me.configure(terms)
+        with Gradebook(f"sqlite:///{me.root / 'gradebook.db'}") as book:
+            book.find_assignment(NAME).duedate = due and datetime.fromisoformat(due)
+            book.find_submission(NAME, "d_ore").extension = timedelta(**extension)
+            book.db.commit()
+        return me.shares()["d_ore"]
+
+    assert share(POLICY, "2026-03-02 22:59")[0] == 0.8
+    assert me.shares()["mvos"] == (0, "missing")
+    assert share(DUE, "2026-03-03 22:59", days=1) == share(DUE, None, hours=10) == (1, "")
+    assert share(DUE, "2026-03-05 22:59") == ("", "how_late")
+    (me.root / "course.toml").write_text(POLICY)
+    assert "timezone" in me.run("export").err
+    assert me.shares()["d_ore"] == ("", "how_late")
+
+
+def test_work_that_the_lms_calls_late_waits_for_a_due_date(start):
+    me = start("canvas")
+    me.configure(POLICY)
+    assert me.shares()["d_ore"] == ("", "how_late")
+    me.configure(POLICY + "only_these_dates = true")
+    assert me.shares()["d_ore"] == (1, "late")
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "d_ore.ipynb",
+        "Désiré ORé_503_assignsubmission_file/x.ipynb",
+        "503-77 - Désiré O'Ré - 4 mrt 2026 905/x.ipynb",
+    ],
+)
+def test_work_with_no_time_waits_until_one_command_calls_it_on_time(start, entry):
+    me = start("canvas")
+    work = work_of(me)
+    shutil.rmtree(me.root / "submitted/d_ore")
+    me.collect({entry: work})
+    assert me.shares()["d_ore"] == ("", "how_late")
+    assert f"lrcourse attempts {NAME} --on-time" in me.run("export").err
+    me.run("attempts", NAME, "--on-time")
+    me.collect({entry: work})
+    assert me.shares()["d_ore"] == (1, "")
+    me.collect({entry: work, f"{entry}.pdf": "later"}, date=(2026, 3, 9, 0, 0, 0))
+    assert me.shares()["d_ore"] == ("", "how_late")
+
+
+def test_a_removed_folders_marks_stay_out_until_it_is_back(start):
+    me = start("blackboard")
+    folder = me.root / "submitted/achen"
+    folder.rename(me.root / "aside")
+    assert me.shares()["achen"] == ("", "removed")
+    assert ",achen," not in me.run("export", "--to=blackboard", "--feedback", "back.zip").out
+    assert zipfile.ZipFile(me.root / "back.zip").namelist() == ["d_ore_feedback.html"]
+    (me.root / "aside").rename(folder)
+    assert me.shares()["achen"] == (1, "")
+
+
+def test_a_folder_whose_name_is_not_utf8_is_no_student_and_costs_nobody_a_0(start):
+    me = start("blackboard")
+    (me.root / "submitted" / os.fsdecode(b"mvo\xdf") / NAME).mkdir(parents=True)
+    shares = me.shares()
+    assert (list(shares), shares["achen"][0], shares["mvos"][1]) == (IDS, 1, "unmatched")

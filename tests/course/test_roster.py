@@ -114,7 +114,13 @@ def test_a_later_list_adds_and_updates_and_loses_nobody(me):
         ("", "no students"),
         ("PK\x03\x04", "workbook"),
         ("Name\nAda Li", "names only"),
-        ("Nom,Courriel\nAda,a@b.c", "no row is a header"),
+        ("Imie;Adres\nAda;a@b.c", "no row is a header"),
+        ("Kennung\ns001\ns002", "'Kennung', may be a heading"),
+        ("Kennung\nada\nbo", "'Kennung', may be a heading"),
+        ("Vorname;Nachname;E-Mail-Adresse\nAda;Li;a@b.c", "not in English"),
+        ("ID,Vollständiger Name,Status\nTeilnehmer/in501,Ada Li,Abgegeben", "not in English"),
+        ("Estudiante,ID,Sección,Tarea (8)\nLi,501,A,", "not in English"),
+        ("Nombre,Apellido(s),Dirección de correo\nAda,Li,a@b.c", "not in English"),
         ("username\nada\n../../x", "line 3 has the id '../../x'"),
         ("username\n=1+1", "line 2 has the id"),
         ("username,name\n,Ada Li", "line 2 has no username"),
@@ -136,3 +142,24 @@ def test_a_student_called_sid_is_no_header(me):
 
 def test_a_name_cannot_steer_the_terminal(me):
     assert "\x1b" not in me.roster("username,name\nada,Ada \x1b[2JLi\nbo,Bo Ek").out
+
+
+def test_a_heading_over_student_numbers_is_not_enrolled(me):
+    me.roster("Matric\nA0012\nA0013")
+    assert list(students(me)) == ["A0012", "A0013"]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Łukasz Bąk", "cp1250"), ("Michał Nowak", "cp1250"), ("Иван", "cp1251")]
+)
+def test_letters_of_another_code_page_are_refused(me, name, encoding):
+    text = f"username,name\nada,Ada Li\nlb,{name}\n"
+    assert "CSV UTF-8" in me.roster(text, encoding=encoding, fails=True).err
+    assert students(me) == {}
+
+
+def test_a_name_that_two_code_pages_spell_differently_is_pointed_out(me):
+    text = "username,name\nada,Ada Li\njd,Jan Dvořák\n"
+    assert "Windows-1250" in me.roster(text, encoding="cp1250").err
+    assert "Windows" not in me.roster(text).err
+    assert students(me)["jd"].last == "Dvořák"

@@ -9,16 +9,19 @@ from lrcourse.commands import say
 from lrcourse.errors import CourseError
 from lrcourse.folder import Assignment, Course
 from lrcourse.lms import download
-from lrcourse.lms.collect import Collected, Decisions, collect
-from lrcourse.lms.names import printable, some
+from lrcourse.lms.collect import Answers, Collected, collect
+from lrcourse.lms.groups import Groups
+from lrcourse.lms.names import is_anonymous, printable, some
+from lrcourse.lms.ordering import Outcome
 from lrcourse.lms.roster import Roster, Unmatched
 
 _OUTCOMES = {
-    "new": "new",
-    "newer": "replacing earlier work",
-    "same": "unchanged",
-    "older": "superseded, kept in attempts/",
-    "doubt": "not collected",
+    Outcome.NEW: "new",
+    Outcome.NEWER: "replacing earlier work",
+    Outcome.SAME: "unchanged",
+    Outcome.OLDER: "superseded, kept in attempts/",
+    Outcome.NOT_CHOSEN: "kept in attempts/, as you chose another attempt",
+    Outcome.DOUBT: "not collected",
 }
 
 
@@ -32,7 +35,7 @@ def run(
         raise CourseError(f"{path} overlaps submitted/. Name the download itself.")
     with course.locked(), download.opened(path) as entries:
         roster = Roster.load(course)
-        done = collect(assignment, roster, path, entries, Decisions(dict(match), take, skip))
+        done = collect(assignment, roster, path, entries, Answers(dict(match), take, skip))
 
     system = Counter(upload.label.system for upload, _ in done.placed).most_common(1)[0][0]
     counts = Counter(result.outcome for _, result in done.placed)
@@ -42,7 +45,11 @@ def run(
     if late := sorted({up.match.student for up, _ in done.placed if up.label.late} - {""}):
         lines.append(f"Marked late: {some(late)}.")
     present = {student for student, details in roster.students.items() if not details.gone}
-    if missing := sorted(present - set(assignment.students())):
+    groups, folders = Groups(assignment, roster), assignment.students()
+    with_work = {member for folder in folders for member in groups.members(folder)}
+    if any(map(is_anonymous, with_work)):
+        lines.append("The work is anonymous, so it is kept under ids that start with anonymous-.")
+    elif missing := sorted(present - with_work):
         lines.append(f"Nothing yet from {len(missing)}: {some(missing)}.")
     for doubt in roster.unsettled(assignment.name):
         command = shlex.join(["lrcourse", "collect", assignment.name, doubt.download])
@@ -79,13 +86,13 @@ def _messages(assignment: Assignment, done: Collected) -> Iterator[str]:
         yield f"Passed over, as there is no notebook in them: {some(done.ignored)}."
     if untimed["moodle"]:
         yield (
-            f"No time is known for {untimed['moodle']}, so they count as on time. Moodle has the "
-            "times, and tells namesakes apart, in the assignment's grading worksheet: download "
+            f"No time is known for {untimed['moodle']}. Moodle has the "
+            "times, the groups and who is who in the assignment's grading worksheet: download "
             "it, run `lrcourse roster FILE` on it, and collect again."
         )
     if untimed["brightspace"]:
         yield (
-            f"The time of {untimed['brightspace']} could not be read, so they count as on time. "
+            f"The time of {untimed['brightspace']} could not be read. "
             "Download again with Brightspace set to English."
         )
     if any(label.time for label in labels) and not assignment.course.settings.timezone:

@@ -1,10 +1,12 @@
 """`lrcourse export`."""
 
+import io
 import sys
 from pathlib import Path
 
 from lrcourse.commands import say
 from lrcourse.errors import CourseError
+from lrcourse.files import write_whole
 from lrcourse.folder import Assignment, Course
 from lrcourse.lms.names import printable, some
 from lrcourse.lms.roster import Roster
@@ -12,25 +14,34 @@ from lrcourse.lms.roster import Roster
 _WHERE = {
     "canvas": "Import it in Canvas under Grades, Import.",
     "moodle": "Import it in Moodle under Grades, Import, matching students by e-mail address.",
-    "worksheet": "Upload it in Moodle on the assignment's page, under Upload grading worksheet.",
+    "worksheet": "Upload it in Moodle on the assignment's page, under Upload grading worksheet. "
+    "Moodle skips whoever got a grade since the worksheet was downloaded, so before a second "
+    "upload, give a new worksheet to `lrcourse roster`.",
     "blackboard": "Import it in Blackboard under Grade Center, Work Offline, Upload.",
     "brightspace": "Import it in Brightspace under Grades, Import. Students may see it at once.",
 }
 
 
 def run(
-    names: list[str], by: str, to: str | None, feedback: Path | None, without_unmarked: bool
+    names: list[str],
+    by: str,
+    to: str | None,
+    feedback: Path | None,
+    output: Path | None,
+    without_unmarked: bool,
 ) -> None:
     course = Course.find(Path())
     assignments, roster = course.released(names), Roster.load(course)
     if by == "exercise" and (to or without_unmarked):
-        raise CourseError("--by exercise gives every mark as it is, so it takes no other option.")
+        raise CourseError("--by exercise gives every mark as it is, so it takes only --output.")
     if to and not names:
         assignments = [each for each in assignments if each.students()]
         if not assignments:
             raise CourseError("No work has been collected yet. Run `lrcourse collect` first.")
     if feedback:
         _check_feedback(feedback, to, assignments)
+    if output:
+        _check_output(output, feedback)
     from lrcourse.lms.feedback_zip import write_feedback
     from lrcourse.lms.import_file import choose_sheet, import_file
     from lrcourse.lms.remarks import remarks
@@ -43,6 +54,7 @@ def run(
     for each in assignments:
         if doubts := [doubt.entry for doubt in roster.unsettled(each.name)]:
             messages.append(f"{each.name}: not collected, and not yet settled: {some(doubts, 3)}")
+    out = io.StringIO()
     if sheet:
         table, more = import_file(roster, sheet, found)
         count = len(table) - len(sheet.above) - 1
@@ -52,14 +64,28 @@ def run(
             sent, unreachable = write_feedback(feedback, to, assignments[0], found[assignments[0]])
             messages.append(f"{feedback} has the feedback of {len(sent)} of the class.")
             if unreachable:
-                messages.append(f"Not in it, as they handed in elsewhere: {some(unreachable)}.")
-        export.write_csv(table, sys.stdout)
+                messages.append(
+                    f"Not in it, as the LMS has no notebook of theirs: {some(unreachable)}."
+                )
+        export.write_csv(table, out)
     elif by == "exercise":
-        export.write_by_exercise(found, sys.stdout)
+        export.write_by_exercise(found, out)
     else:
-        export.write_by_student(found, sys.stdout)
+        export.write_by_student(found, out)
+    if output:
+        write_whole(output, out.getvalue())
+        messages.append(f"The grades are in {output}.")
+    else:
+        sys.stdout.write(out.getvalue())
     for message in messages:
         say(printable(message))
+
+
+def _check_output(path: Path, feedback: Path | None) -> None:
+    if path.is_dir() or not path.parent.is_dir() or path == feedback:
+        raise CourseError(f"--output takes the name of a .csv in an existing folder, not {path}.")
+    if path.exists() and path.suffix.lower() not in {".csv", ".txt"}:
+        raise CourseError(f"{path} exists and is no .csv, so --output will not replace it.")
 
 
 def _check_feedback(path: Path, system: str | None, assignments: list[Assignment]) -> None:

@@ -11,6 +11,8 @@ from lrcourse.lms.enrol import copy_to_gradebook, enrol
 from lrcourse.lms.names import printable, some
 from lrcourse.lms.roster import Roster, student_folders
 from lrcourse.lms.sheet import KINDS, read_sheet
+from lrcourse.lms.table import SAVE_AS_UTF8, read_table
+from lrcourse.lms.worksheet import is_hidden
 
 
 def run(file: Path) -> None:
@@ -19,7 +21,7 @@ def run(file: Path) -> None:
         roster, folders = Roster.load(course), student_folders(course)
         before = deepcopy(roster.students)
         try:
-            sheet, people = read_sheet(file)
+            sheet, people = read_sheet(table := read_table(file))
             enrol(roster, sheet, people, folders)
         except ValueError as error:
             raise CourseError(printable(f"{file} was not read: {error}.")) from None
@@ -38,6 +40,13 @@ def run(file: Path) -> None:
         print(f"  {change:7}  {name:{width}}  {'  '.join(filter(None, details))}".rstrip())
     print(f"Read a {KINDS[sheet.kind]} of {count}." + " Nobody has changed." * (not changes))
 
+    if table.unsure_name:
+        say(
+            printable(
+                f"{file} is not UTF-8, so it was read as Windows-1252. If {table.unsure_name!r} "
+                f"is misspelt, it is in another code page, such as Windows-1250. {SAVE_AS_UTF8}."
+            )
+        )
     if before and folders and any(change[0] == "new" for change in changes):
         say("Those who are new get 0 for work that is past due, unless you excuse or extend it.")
     if any(change[0] == "gone" for change in changes):
@@ -45,7 +54,7 @@ def run(file: Path) -> None:
     if strangers := sorted(set(folders) - roster.students.keys()):
         say(printable(f"In submitted/, but on no class list: {some(strangers)}."))
     if sheet.kind == "worksheet":
-        if "" in sheet.students:
+        if "" in sheet.students and not all(map(is_hidden, sheet.column("fullname"))):
             say("Rows with no e-mail address are matched by name, to the gradebook's students.")
         say("Now collect this assignment's zip, even if you have already: that enters the times.")
     elif sheet.kind == "moodle" and len(roster.sheets) == 1:

@@ -4,7 +4,9 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
 from lrcourse.deadlines import Arrival
-from lrcourse.lms.attempts import TIMESTAMP, read_attempt
+from lrcourse.folder import Assignment
+from lrcourse.lms.attempts import OUR_FILES, TIMESTAMP, Attempt, digest, read_attempt
+from lrcourse.lms.labels import Label
 
 
 def arrival(folder: Path, zone: tzinfo) -> Arrival:
@@ -18,9 +20,32 @@ def arrival(folder: Path, zone: tzinfo) -> Arrival:
             return Arrival(_exchange_time((folder / TIMESTAMP).read_text("utf-8-sig"), zone))
         except ValueError:
             return Arrival(flagged=True)  # It may be late, so the instructor is asked.
-    if attempt and (attempt.label.late or attempt.label.system == "canvas"):
-        return Arrival(None, attempt.label.late, datetime.fromisoformat(attempt.collected))
-    return Arrival()
+    if not attempt:
+        return Arrival()
+    flagged = attempt.label.late if attempt.label.system == "canvas" else attempt.label.late or None
+    return Arrival(None, flagged, datetime.fromisoformat(attempt.collected))
+
+
+def attempt_in(assignment: Assignment, folder: Path) -> Attempt | None:
+    """Describe a folder's work, also if it was put there by hand or by nbgrader's exchange."""
+    if attempt := read_attempt(folder):
+        return attempt
+    own = [path for path in folder.rglob("*") if path.is_file() and path.name not in OUR_FILES]
+    if not own:
+        return None
+    zone = assignment.course.settings.zone(assignment.name)
+    time = arrival(folder, zone).time
+    local = time.astimezone(zone).replace(tzinfo=None).isoformat() if time else ""
+    return Attempt(
+        Label("plain", "", time=local),
+        digest(path.read_bytes() for path in own),
+        saved=max(path.stat().st_ctime for path in own),
+    )
+
+
+def held_id(assignment: Assignment, student: str) -> str:
+    attempt = attempt_in(assignment, assignment.submitted(student))
+    return attempt.id if attempt else ""
 
 
 def _exchange_time(text: str, zone: tzinfo) -> datetime:

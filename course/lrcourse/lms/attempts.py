@@ -27,6 +27,16 @@ class Attempt:
     digest: str  # Of the files as they came, so that a repair by hand survives collecting again.
     file_date: float = 0
     collected: str = ""
+    saved: float = 0  # When its download was saved on this machine.
+    routes: tuple[str, ...] = ()  # The names under which feedback goes back to its senders.
+    sharing: tuple[str, ...] = ()  # The group that it was collected for.
+
+    @property
+    def id(self) -> str:
+        """Tells it from a later attempt, also one with the same files."""
+        if self.collected:
+            return f"{self.digest} {self.collected}"
+        return self.label.time or self.digest
 
 
 def digest(contents: Iterable[bytes]) -> str:
@@ -37,6 +47,7 @@ def digest(contents: Iterable[bytes]) -> str:
 def read_attempt(folder: Path) -> Attempt | None:
     try:
         data = json.loads((folder / RECORD).read_bytes())
+        data |= {name: tuple(data.get(name, ())) for name in ("routes", "sharing")}
         return Attempt(Label(**data.pop("label")), **data)
     except FileNotFoundError:
         return None
@@ -46,6 +57,11 @@ def read_attempt(folder: Path) -> Attempt | None:
 
 def earlier(assignment: Assignment, student: str) -> Path:
     return assignment.course.root / "attempts" / student / assignment.name
+
+
+def earlier_folders(assignment: Assignment, student: str) -> list[Path]:
+    folders = sorted(earlier(assignment, student).glob("*/"))
+    return [folder for folder in folders if not folder.name.startswith("withdrawn")]
 
 
 def staging(assignment: Assignment) -> Path:
@@ -78,9 +94,12 @@ def keep_earlier(
         _move(_draft(assignment, attempt, files), target)
 
 
-def was_seen(assignment: Assignment, student: str, attempt: Attempt) -> bool:
-    folder = earlier(assignment, student)
-    return folder.is_dir() and any(attempt.digest in path.name for path in folder.iterdir())
+def bring_back(assignment: Assignment, student: str, folder: Path) -> None:
+    _move_in(assignment, folder.rename(staging(assignment) / student))
+
+
+def was_withdrawn(assignment: Assignment, student: str) -> bool:
+    return (earlier(assignment, student) / "withdrawn").exists()
 
 
 def withdraw(assignment: Assignment, student: str) -> None:
@@ -88,6 +107,10 @@ def withdraw(assignment: Assignment, student: str) -> None:
     for made in (assignment.autograded(student).parent, assignment.feedback(student).parent):
         if made.exists():
             _move(made, earlier(assignment, student) / f"withdrawn-{made.parents[1].name}")
+    key = (held := read_attempt(assignment.submitted(student))) and held.label.key
+    for folder in earlier_folders(assignment, student):
+        if (old := read_attempt(folder)) and old.label.key == key:
+            _move(folder, folder.with_name("withdrawn"))
     _move(assignment.submitted(student), earlier(assignment, student) / "withdrawn")
 
 

@@ -20,10 +20,12 @@ _FORMATS = (
 
 def clock_time(text: str) -> str:
     """Return a time that names its month, or starts with its year, as ISO. Any other gives ""."""
-    text = tidy(re.sub(r"^[a-z]+day|,", " ", text.lower()))
-    text = re.sub(_MONTH, lambda month: month[0][:3], text)
+    text = re.sub(r"(?<=[a-z])\.", "", text.lower())  # As in Sept. and p.m.
+    text = tidy(re.sub(r"^\s*[a-z]+day|,", " ", text))
+    text = re.sub(f"{_MONTH}|sept", lambda month: month[0][:3], text)
     text = re.sub(r"^(\d\d?) ([a-z]+)", r"\2 \1", text)
     text = re.sub(r" (\d\d?):?(\d\d) ?(?=[ap]m$)", r" \1:\2 ", text)  # Brightspace's 110 PM.
+    text = re.sub(r"(?<=\d{4}) (\d\d?)(\d\d)$", r" \1:\2", text)  # And its 1426.
     for form in _FORMATS:
         with suppress(ValueError):
             return datetime.strptime(text, form).isoformat()

@@ -6,18 +6,20 @@ from pathlib import Path
 
 from lrcourse.errors import CourseError
 from lrcourse.folder import Assignment
-from lrcourse.lms import attempts, worksheet
+from lrcourse.lms import attempts, moodle
+from lrcourse.lms.choosing import tie_days_late
 from lrcourse.lms.download import Entry
-from lrcourse.lms.labels import Labelled, label
+from lrcourse.lms.groups import Groups
+from lrcourse.lms.labels import Label, Labelled, label
 from lrcourse.lms.matching import Match, Matcher
-from lrcourse.lms.names import ID_RULE
-from lrcourse.lms.placing import Placed, Upload, place
+from lrcourse.lms.names import ID_RULE, is_anonymous
+from lrcourse.lms.ordering import Outcome
+from lrcourse.lms.placing import Placed, Placer, Upload
 from lrcourse.lms.roster import Roster, Unmatched
-from lrcourse.lms.unpack import Unpacker
 
 
 @dataclass(frozen=True)
-class Decisions:
+class Answers:
     """The instructor's answers to an earlier run, by key."""
 
     match: dict[str, str]
@@ -32,97 +34,139 @@ class Collected:
 
 
 def collect(
-    assignment: Assignment, roster: Roster, path: Path, entries: list[Entry], decisions: Decisions
+    assignment: Assignment, roster: Roster, path: Path, entries: list[Entry], answers: Answers
 ) -> Collected:
     """Store the work, and save the roster with what is left to settle."""
     matcher = Matcher(assignment, roster)
     labelled = label(entries, assignment.name, matcher.knows)
     before = roster.unmatched.get(assignment.name, [])
-    _remember(matcher, labelled, before, decisions)
-    if sheet := worksheet.claim(matcher, labelled):
-        labelled = worksheet.with_times(labelled, sheet)
-    matches = matcher.match({label for label, _ in labelled}, sheet)
-    uploads, ignored = _uploads(labelled, matches, roster)
+    _remember(matcher, labelled, before, answers)
+    _reveal(matcher, labelled)
+    moodle.claim(matcher, labelled)
+    groups = matcher.groups = Groups(assignment, roster)
+    labelled = moodle.with_times(labelled, groups.worksheet)
+    matches = matcher.match({label for label, _ in labelled})
+    tie_days_late(assignment, groups)
 
-    unpacker = Unpacker(assignment)
     with attempts.collecting(assignment):
-        _withdraw(assignment, {key: matches[key].student for key in decisions.match})
-        placed = [
-            (upload, place(assignment, upload, unpacker, forced=upload.label.key in decisions.take))
-            for upload in uploads
-        ]
-        others = [result.other for _, result in placed]
+        _withdraw(groups, matches, answers)
+        uploads, ignored = _uploads(labelled, matches, roster, groups)
+        placer = Placer(assignment, before, answers.take)
+        results = placer.place_all(uploads, zipped=not path.is_dir()) if uploads else []
+        placed = list(zip(uploads, results, strict=True))
+        others = [result.other for result in results]
         wrong_download = len(others) > 1 and all(others)
-        if not wrong_download:
-            roster.unmatched[assignment.name] = _doubts(before, path, placed, decisions.skip)
+        if uploads and not wrong_download:
+            doubts = _doubts(assignment, before, path, placed, answers.skip)
+            roster.unmatched[assignment.name] = doubts
             roster.save(assignment.course)
+    if not uploads:
+        raise CourseError("There is nothing to collect there: it holds no notebook or zip.")
     if wrong_download:
         raise CourseError(f"Nothing was collected: this download is the work for {others[0]}.")
     return Collected(placed, ignored)
 
 
 def _remember(
-    matcher: Matcher, labelled: list[Labelled], before: list[Unmatched], decisions: Decisions
+    matcher: Matcher, labelled: list[Labelled], before: list[Unmatched], answers: Answers
 ) -> None:
     systems = {label.key: label.system for label, _ in labelled}
-    if not matcher.roster.students and {*systems.values()} - {"plain", "blackboard"}:
+    named = {label.system for label, _ in labelled if not label.anonymous}
+    if not matcher.roster.students and named - {"plain", "blackboard"}:
         raise CourseError(
             "This download gives no usernames, so it needs the class list. Export the LMS's "
             "gradebook and run `lrcourse roster FILE` first."
         )
-    for key in (*decisions.match, *decisions.take, *{*decisions.skip} - {x.key for x in before}):
+    for key in (*answers.match, *answers.take, *{*answers.skip} - {x.key for x in before}):
         if key not in systems:
             raise CourseError(f"Nothing in this download has the key {key!r}.")
-    for key, name in decisions.match.items():
+    for key, name in answers.match.items():
         if not (student := matcher.by_username(name).student):
             why = "they are not on the roster" if matcher.roster.students else ID_RULE
             raise CourseError(f"{key} cannot be matched to {name!r}: {why}.")
         matcher.remembered(systems[key])[key.casefold()] = student
 
 
+def _reveal(matcher: Matcher, labelled: list[Labelled]) -> None:
+    """Find whose anonymous work was. A Canvas file keeps its number once the names are shown."""
+    assignment, known = matcher.assignment, matcher.remembered("canvas")
+    senders = {label.order: known[label.key] for label, _ in labelled if label.key in known}
+    for folder in filter(is_anonymous, assignment.students()):
+        held = attempts.read_attempt(assignment.submitted(folder))
+        if held and held.label.anonymous and held.label.order and held.label.order in senders:
+            known[held.label.key.casefold()] = senders[held.label.order]
+
+
+def _withdraw(groups: Groups, matches: dict[str, Match], answers: Answers) -> None:
+    """Undo an earlier match that the instructor has since corrected, by name or by group."""
+    assignment = groups.assignment
+    for student in assignment.students():
+        held = attempts.read_attempt(assignment.submitted(student))
+        if held and (owner := matches.get(held.label.key, Match()).student):
+            corrected = held.label.key in answers.match or held.sharing or groups.by_name
+            if corrected and owner not in groups.sharing(student):
+                attempts.withdraw(assignment, student)
+
+
 def _uploads(
-    labelled: list[Labelled], matches: dict[str, Match], roster: Roster
+    labelled: list[Labelled], matches: dict[str, Match], roster: Roster, groups: Groups
 ) -> tuple[list[Upload], list[str]]:
-    """Group the files into attempts, the newest first."""
-    groups = defaultdict(list)
+    """Sort the files into attempts, the newest first."""
+    folders = {key: groups.folder(matches[key].student) for key in sorted(matches)}
+    sent = defaultdict(list)
     for each, entry in labelled:
-        student = matches[each.key].student
-        groups[student, "" if student else each.key, each.system, each.time].append((each, entry))
+        student = folders[each.key]
+        sent[student, "" if student else each.key, each.system, each.time].append((each, entry))
     uploads, ignored = [], []
-    for (student, _, system, _), group in groups.items():
-        main, _ = max(group, key=lambda pair: (pair[0].late, pair[0].order, pair[1].is_notebook))
-        entries = [entry for _, entry in group]
+    for (student, _, system, _), files in sent.items():
+        main, _ = max(files, key=lambda pair: (pair[0].late, pair[0].order, pair[1].is_notebook))
+        entries = [entry for _, entry in files]
         if system != "plain" or student in roster.students or any(e.is_work for e in entries):
-            uploads.append(Upload(main, matches[main.key], entries))
+            match = matches[main.key]._replace(student=student)
+            sharing = groups.sharing(student) if len(groups.members(student)) > 1 else ()
+            uploads.append(Upload(main, match, entries, _routes(files), sharing))
         elif main.key != "index.html":  # Brightspace's list of comments.
             ignored.append(main.key)
-    if not uploads:
-        raise CourseError("There is nothing to collect there: it holds no notebook or zip.")
     return sorted(uploads, key=lambda upload: upload.label.time, reverse=True), ignored
 
 
-def _withdraw(assignment: Assignment, owners: dict[str, str]) -> None:
-    """Undo an earlier match that the instructor has now corrected."""
-    for student in assignment.students() if owners else []:
-        held = attempts.read_attempt(assignment.submitted(student))
-        if held and owners.get(held.label.key, student) != student:
-            attempts.withdraw(assignment, student)
+def _routes(files: list[tuple[Label, Entry]]) -> tuple[str, ...]:
+    """Return a name for each sender's feedback. Canvas gives it that of one of their files."""
+    routes = {}
+    for each, entry in sorted(files, key=lambda pair: (pair[1].is_notebook, pair[1].is_zip)):
+        name = entry.parts[-1] if each.system == "canvas" else "feedback.html"
+        routes[each.key] = each.route + name
+    return tuple(routes.values())
 
 
 def _doubts(
-    before: list[Unmatched], path: Path, placed: list[tuple[Upload, Placed]], skip: list[str]
+    assignment: Assignment,
+    before: list[Unmatched],
+    path: Path,
+    placed: list[tuple[Upload, Placed]],
+    skip: list[str],
 ) -> list[Unmatched]:
     # A doubt from another download stands until its files, or newer ones, are collected.
     looked_at = {(up.label.key, digest) for up, result in placed for digest in (result.digest, "")}
-    renewed = {up.label.key for up, result in placed if result.outcome in {"new", "newer"}}
-    doubts = [x for x in before if x.key not in renewed and (x.key, x.digest) not in looked_at]
+    renewed = {up.label.key for up, x in placed if x.outcome in {Outcome.NEW, Outcome.NEWER}}
+    # An old download can hold the very files that were listed, and says nothing of their return.
+    superseded = {up.label.key for up, result in placed if result.outcome is Outcome.OLDER}
+    doubts = [
+        doubt
+        for doubt in before
+        if doubt.key not in renewed
+        and ((doubt.key, doubt.digest) not in looked_at or (doubt.when and doubt.key in superseded))
+    ]
+    elsewhere = sorted(set(assignment.students()) - {up.match.student for up, _ in placed})
     for upload, result in placed:
-        if result.outcome == "doubt":
+        if result.outcome is Outcome.DOUBT:
             whose = [upload.match.student] if upload.match.student else [*upload.match.candidates]
             entry = upload.label.route + "/".join(upload.entries[0].parts)
-            facts = result.why, whose, result.remedy, result.digest
-            doubts.append(Unmatched(str(path), upload.label.key, entry, *facts))
-    skipped = {(doubt.key, doubt.digest) for doubt in before if doubt.skipped}
+            doubt = Unmatched(str(path), upload.label.key, entry, result.why, whose, result.remedy)
+            doubt.digest, doubt.when = result.digest, result.when
+            doubt.may_replace = [] if whose else elsewhere
+            doubts.append(doubt)
+    skipped = {(doubt.key, doubt.digest, doubt.when) for doubt in before if doubt.skipped}
     for doubt in doubts:
-        doubt.skipped = doubt.key in skip or (doubt.key, doubt.digest) in skipped
+        doubt.skipped = doubt.key in skip or (doubt.key, doubt.digest, doubt.when) in skipped
     return doubts

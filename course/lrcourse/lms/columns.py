@@ -62,9 +62,7 @@ def maximum(roster: Roster, sheet: Sheet, column: Column, assignment: Assignment
     if told := assignment.course.settings.of(assignment.name).out_of:
         return told
     cells = [column.most, *(row[column.position] for row in sheet.above)]
-    if sheet.kind in {"moodle", "worksheet"} and (
-        own := roster.sheet("worksheet", assignment.name)
-    ):
+    if sheet.kind in {"moodle", "worksheet"} and (own := roster.worksheet(assignment.name)):
         cells += own.column("maximumgrade")
     if most := next(filter(None, map(read_number, cells)), None):
         return most

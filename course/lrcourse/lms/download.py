@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -28,6 +28,7 @@ class Entry:
     size: int
     date: float  # Too unsure to tell lateness by, but enough to cast doubt on a replacement.
     open: Callable[[], IO[bytes]]
+    saved: float = 0  # When it came to this machine. A copy keeps `date`, but not this.
 
     @property
     def is_notebook(self) -> bool:
@@ -36,6 +37,10 @@ class Entry:
     @property
     def is_zip(self) -> bool:
         return self.parts[-1].lower().endswith(".zip")
+
+    @property
+    def is_script(self) -> bool:
+        return self.parts[-1].lower().endswith(".py")
 
     @property
     def is_work(self) -> bool:
@@ -68,7 +73,7 @@ def opened(path: Path) -> Iterator[list[Entry]]:
                 f"{path} is not a folder, a notebook or a whole zip. Was the download cut short?"
             ) from None
         with archive:
-            yield _limited(path, in_zip(archive))
+            yield _limited(path, (replace(entry, saved=single.date) for entry in in_zip(archive)))
 
 
 def in_zip(archive: zipfile.ZipFile) -> Iterator[Entry]:
@@ -102,7 +107,8 @@ def _in_folder(folder: Path, above: tuple[str, ...] = ()) -> Iterator[Entry]:
 
 def _on_disk(path: Path, parts: tuple[str, ...]) -> Entry:
     facts = path.stat()
-    return Entry(tuple(map(tidy, parts)), facts.st_size, facts.st_mtime, lambda: path.open("rb"))
+    parts = tuple(map(tidy, parts))
+    return Entry(parts, facts.st_size, facts.st_mtime, lambda: path.open("rb"), facts.st_ctime)
 
 
 def _is_clutter(name: str) -> bool:

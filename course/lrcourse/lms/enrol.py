@@ -58,7 +58,7 @@ def _ids(
         if not student and kind == "worksheet":
             continue  # It shows no e-mail addresses, so `collect` goes by name.
         if not student:
-            raise ValueError(f"line {person.line} has no username, id or e-mail. Mend or remove it")
+            raise ValueError(f"line {person.line} has no username, id or e-mail. Fix or remove it")
         if student.lower() in {"total", "totals"}:
             raise ValueError(f"line {person.line} is a total, not a student. Remove it")
         if not is_id(student):

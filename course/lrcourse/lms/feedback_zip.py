@@ -1,11 +1,16 @@
 """Zip the feedback pages under the names by which the LMS hands them out."""
 
+import io
+import json
+import re
 import zipfile
+from collections import defaultdict
 from pathlib import Path
 
 from lrcourse.folder import Assignment
+from lrcourse.intake.submission import NOTEBOOK_NAME
 from lrcourse.lms.attempts import read_attempt
-from lrcourse.lms.standing import Standing
+from lrcourse.lms.standing import Standing, State
 from lrcourse.reporting.feedback import Feedback
 
 
@@ -13,26 +18,59 @@ def write_feedback(
     path: Path, system: str, assignment: Assignment, standings: dict[str, Standing]
 ) -> tuple[list[str], list[str]]:
     """Zip the pages of finished work. Return who has one, and who the LMS cannot reach."""
-    sent, unreachable = [], []
+    authors = defaultdict(list)
+    for student, standing in standings.items():
+        if standing.state is not State.REVIEW:
+            authors[standing.folder].append(student)
+    sent: list[str] = []
+    unreachable: list[str] = []
     pages = Feedback(assignment)
     draft = path.with_name(f".{path.name}.draft")
     try:
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-            for student, standing in standings.items():
-                if not standing.result or standing.state == "review":
+            for folder, students in authors.items():
+                if not (result := standings[students[0]].result):
                     continue
-                attempt = read_attempt(assignment.submitted(student))
-                if system == "blackboard":  # It takes no zip, so these are named to be found.
-                    route = f"{student}_"
-                elif attempt and attempt.label.system == system:
-                    route = attempt.label.route
-                else:
-                    unreachable.append(student)
-                    continue
-                page = pages.page(student, standing.result)
-                archive.writestr(f"{route}feedback.html", page.encode("utf-8", "replace"))
-                sent.append(student)
+                page = pages.page(", ".join(students), result)
+                names = _names(system, assignment, folder, students)
+                files = {name: data for name in names if (data := _as_file(name, page))}
+                for name, data in files.items():
+                    archive.writestr(name, data)
+                (sent if files else unreachable).extend(students)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
     return sent, unreachable
+
+
+def _names(system: str, assignment: Assignment, folder: str, students: list[str]) -> list[str]:
+    if system == "blackboard":  # It takes no zip, so these are named to be found.
+        return [f"{student}_feedback.html" for student in students]
+    attempt = read_attempt(assignment.submitted(folder))
+    if not attempt or attempt.label.system != system:
+        return []
+    usual = "feedback.ipynb" if system == "canvas" else "feedback.html"
+    return list(attempt.routes) or [attempt.label.route + usual]
+
+
+def _as_file(name: str, page: str) -> bytes:
+    """Return the page in the format that `name` promises, or nothing if there is none."""
+    data = page.encode("utf-8", "replace")
+    if NOTEBOOK_NAME.fullmatch(name):
+        return _as_notebook(page)
+    if name.lower().endswith(".zip"):
+        with zipfile.ZipFile(zipped := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("feedback.html", data)
+        return zipped.getvalue()
+    return data if name.lower().endswith(".html") else b""
+
+
+def _as_notebook(page: str) -> bytes:
+    body = re.split(r"</?body[^>]*>", page)[1].strip()
+    # Inside one line of HTML nothing is read as Markdown or maths, so a student's text stays text.
+    text = re.sub(r"[\r\n$\\`]", lambda found: f"&#{ord(found[0])};", body)
+    cell = {"id": "feedback", "cell_type": "markdown", "metadata": {}}
+    cells = [cell | {"source": f'<div class="tex2jax_ignore">{text}</div>'}]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook = {"cells": cells, "metadata": {"kernelspec": kernel}}
+    return json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5}).encode()

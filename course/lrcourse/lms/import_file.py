@@ -5,12 +5,11 @@ from collections import defaultdict
 
 from lrcourse.errors import CourseError
 from lrcourse.folder import Assignment
-from lrcourse.lms.columns import find_column, grade_columns, maximum, read_number
-from lrcourse.lms.names import some
+from lrcourse.lms.columns import find_column, maximum
+from lrcourse.lms.names import is_anonymous, some, squash
 from lrcourse.lms.roster import Roster
 from lrcourse.lms.sheet import Sheet
-from lrcourse.lms.standing import Standing
-from lrcourse.lms.table import roles
+from lrcourse.lms.standing import Standing, State
 from lrcourse.reporting.results import number
 
 _KEPT = "Left as the LMS has it (excused there, or it has work that is missing here)"
@@ -21,11 +20,21 @@ _GAPS = (
     "export one assignment at a time"
 )
 _EXEMPT = "Excused, which this file cannot say, so exempt them in the LMS"
+_ANONYMOUS = "Anonymous, so with no row in this file. `lrcourse export` without --to has the scores"
+# What an import needs to find a student. Any other cell may be weeks old, and would undo an edit.
+_IDENTITY = {
+    "canvas": "student lastname firstname id sisuserid sisloginid integrationid "
+    "rootaccount section",
+    "moodle": "firstname lastname surname idnumber username emailaddress",
+    "worksheet": "identifier fullname emailaddress lastmodifiedgrade",
+    "blackboard": "lastname firstname username studentid",
+    "brightspace": "orgdefinedid username endoflineindicator",
+}
 
 
 def choose_sheet(roster: Roster, system: str, assignments: list[Assignment]) -> Sheet:
     alone = system == "moodle" and len(assignments) == 1
-    sheet = (alone and roster.sheet("worksheet", assignments[0].name)) or roster.sheet(system)
+    sheet = (alone and roster.worksheet(assignments[0].name)) or roster.sheet(system)
     if sheet:
         return sheet
     raise CourseError(
@@ -59,42 +68,36 @@ def import_file(
                 if remark:
                     remarks[f"{assignment.name}: {remark}"].append(student)
         for student in sorted(standings.keys() - set(sheet.students)):
-            if standings[student].state == "graded":
-                remarks[f"{assignment.name}: {_NO_ROW}"].append(student)
+            if standings[student].state is State.GRADED:
+                why = _ANONYMOUS if is_anonymous(student) else _NO_ROW
+                remarks[f"{assignment.name}: {why}"].append(student)
 
     # An empty or outdated cell would erase whatever the LMS has there by now.
     whole = set.intersection(*filled.values()) if filled else set()
     if gaps := sorted(set().union(*filled.values()) - whole):
         remarks[_GAPS] = [sheet.students[index] for index in gaps]
     table = [sheet.header, *sheet.above, *(rows[index] for index in sorted(whole))]
-    dropped = _unwanted(sheet) - (filled or owners).keys()
+    headings = [squash(cell) for cell in sheet.header]
+    identity = [headings.index(name) for name in _IDENTITY[sheet.kind].split() if name in headings]
+    kept = sorted({*identity, *(filled or owners)})
     return (
-        [[_with_point(cell) for at, cell in enumerate(row) if at not in dropped] for row in table],
+        [[_with_point(row[at]) for at in kept] for row in table],
         [f"{remark}: {some(students)}." for remark, students in remarks.items()],
     )
 
 
 def _cell(kind: str, standing: Standing, most: float, old: str) -> tuple[str, str]:
-    if standing.state == "excused":
+    if standing.state is State.EXCUSED:
         return ("EX", "") if kind == "canvas" else ("", _EXEMPT)
     if standing.score is None:
         return "", ""
-    has_work = read_number(old) or old.lower() == "needs grading"
-    if old.upper() in {"EX", "N/A"} or (standing.state == "missing" and has_work):
+    has_work = not re.fullmatch(r"-?|0+([.,]0*)? ?%?", old)
+    if old.upper() in {"EX", "N/A"} or (standing.state is State.MISSING and has_work):
         return "", _KEPT
     score = round(max(standing.score, 0) * most / (standing.points or 1), 2)
     if score > most and kind in {"moodle", "worksheet"}:
         return number(most), _CAPPED
     return number(score), ""
-
-
-def _unwanted(sheet: Sheet) -> set[int]:
-    # The export may be weeks old, so its grades would undo any that were entered since.
-    unwanted = {column.position for column in grade_columns(sheet)}
-    if sheet.kind == "brightspace":  # Its manual says to leave these out of an import.
-        columns = roles(sheet.header)
-        unwanted |= {columns[role] for role in columns.keys() & {"first", "last", "email"}}
-    return unwanted
 
 
 def _with_point(cell: str) -> str:

@@ -13,10 +13,11 @@ from lrcourse.lms.names import squash
 
 # Each matches the start of one part of a path. What follows it is the student's own file name.
 _PATTERNS = {
-    "moodle": r"(?P<name>.*)_(?P<key>\d+)_assignsubmission_[a-z]+(_|$)",
+    "moodle": r"(?P<name>.*?)(_(?P<key>\d+))?_assignsubmission_[a-z]+(_|$)",
     "blackboard": r"(?P<key>.+?)_attempt_(?P<time>\d{4}(-\d\d){5})(_|(?=\.txt$))",
-    "brightspace": r"(?P<key>\d+)-\d+ - (?P<name>.+?) - (?P<time>((?! - ).)*20\d\d.*?)( - |$)",
-    "canvas": r"(?P<name>.*?)(?P<late>_(?i:late))?_(?P<key>[1-9]\d*)_"
+    "brightspace": r"(?P<key>\d+)-\d+ - (?P<name>.+?) ?- (?P<time>((?!- ).)*20\d\d.*?)( - |$)",
+    "canvas": r"(?P<name>.*?)(?P<late>(^|_)(?i:late))?(_|^(?=anon_))"
+    r"(?P<key>anon_[^\W_]{5}|[1-9]\d*)_"
     r"((?P<order>[1-9]\d*)_|(?=(text|link)\.html$))",
 }
 
@@ -30,6 +31,12 @@ class Label:
     order: int = 0  # Canvas's file id, which grows with each upload.
     late: bool = False
     route: str = ""  # How a file's name must start to go back to this submission.
+
+    @property
+    def anonymous(self) -> bool:
+        if self.system == "canvas":
+            return self.key.startswith("anon_")
+        return self.system == "moodle" and squash(self.name) == "participant"
 
 
 Labelled = tuple[Label, Entry]  # The entry's parts are now the student's own.
@@ -63,7 +70,7 @@ def _from_lms(entry: Entry) -> Labelled | None:
                 own = tuple(filter(None, (rest, *entry.parts[depth + 1 :]))) or (part,)
                 return Label(
                     system,
-                    facts["key"],
+                    facts["key"] or facts["name"],  # Moodle's default group has no number.
                     facts.get("name", ""),
                     clock_time(facts["time"]) if "time" in facts else "",
                     int(facts.get("order") or 0),

@@ -5,10 +5,10 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from lrcourse.folder import Assignment
+from lrcourse.lms.groups import Groups
 from lrcourse.lms.labels import Label
-from lrcourse.lms.names import is_id, squash
+from lrcourse.lms.names import anonymous_id, is_id, squash
 from lrcourse.lms.roster import Roster, student_folders
-from lrcourse.lms.sheet import Sheet
 
 # What people put in a file's name beside their own.
 _FILLER = (
@@ -26,45 +26,58 @@ class Matcher:
     def __init__(self, assignment: Assignment, roster: Roster) -> None:
         self.assignment, self.roster = assignment, roster
         self.folders = {name.casefold(): name for name in student_folders(assignment.course)}
-        self.by_id: dict[str, set[str]] = defaultdict(set)
+        self.by_id, self.groups = roster.by_id(), Groups(assignment, roster)
         self.by_name: dict[str, set[str]] = defaultdict(set)
         for name, student in roster.students.items():
-            for alias in filter(None, (student.email, student.number)):
-                self.by_id[alias.casefold()].add(name)
             words = student.name.split()
             for turn in range(len(words)):  # The family name may come first, and be any length.
                 self.by_name[squash("".join(words[turn:] + words[:turn]))].add(name)
-        self.by_id |= {name.casefold(): {name} for name in roster.students}
 
     def knows(self, text: str) -> bool:
-        return text.casefold() in self.by_id or squash(text) in self.by_name
+        named = squash(text) in self.by_name or squash(text) in self.groups.by_name
+        return named or text.casefold() in self.by_id
 
     def remembered(self, system: str) -> dict[str, str]:
-        """Return the system's keys. Moodle's numbers and a file's name hold for one assignment."""
-        scope = f"{system} {self.assignment.name}" if system in {"moodle", "plain"} else system
-        return self.roster.keys.setdefault(scope, {})
+        return self.roster.known(system, self.assignment.name)
 
-    def match(self, labels: set[Label], worksheet: Sheet | None) -> dict[str, Match]:
-        """Return the match for each key."""
+    def match(self, labels: set[Label]) -> dict[str, Match]:
+        """Return the match for each key. A group's work is matched to one of its members."""
         matches: dict[str, Match] = {}
         for system in {label.system for label in labels}:
-            own = {label.key: label.name for label in labels if label.system == system}
-            known = dict(self.remembered(system))
-            if system == "moodle" and worksheet:
-                rows = zip(worksheet.participants(), worksheet.students, strict=True)
-                known = {number: student for number, student in rows if student} | known
-            unknown = {key: name for key, name in own.items() if key.casefold() not in known}
-            matches |= {key: Match(known[key.casefold()]) for key in own.keys() - unknown}
+            own = [label for label in labels if label.system == system]
+            sure = {label.key: student for label in own if (student := self._known(label))}
+            unknown = {label.key: label.name for label in own if label.key not in sure}
+            matches |= {key: Match(student) for key, student in sure.items()}
             if system == "plain":
                 matches |= {key: self._by_file_name(key) for key in unknown}
             elif system == "blackboard":
                 matches |= {key: self.by_username(key) for key in unknown}
             else:
-                matches |= (by_name := self.by_full_name(unknown, set(known.values())))
+                taken = {*self.remembered(system).values()}
+                taken.update(self.groups.worksheet.by_student if system == "moodle" else ())
+                matches |= (by_name := self.by_full_name(unknown, taken))
                 if system == "brightspace":  # So a namesake who joins later casts no doubt.
                     found = {key: by_name[key].student for key in sorted(by_name)}
                     self.remembered(system).update({k: who for k, who in found.items() if who})
         return matches
+
+    def _known(self, label: Label) -> str:
+        """Return whose it is by a key, a group's name or the worksheet, or else ""."""
+        told = self.remembered(label.system).get(label.key.casefold(), "")
+        members = self.groups.named(label.name or self._bare(label.key))
+        # Canvas's key is a member's own. Any other may be a group's, and a student's too.
+        if members and not (told and (label.system in {"canvas", "plain"} or told in members)):
+            return members[0]
+        row = label.system == "moodle" and self.groups.worksheet.sender(label.key, label.name)
+        if student := told or (row and row.student):
+            return student
+        return anonymous_id(label.key) if label.anonymous else ""
+
+    def _bare(self, name: str) -> str:
+        """Return a file's name without its endings and the assignment's name."""
+        text = re.sub(r"(?i)(\.(ipynb|json|txt|zip|py|pdf|html))+$| \(\d+\)", "", name)
+        title = r"[\W_]*".join(map(re.escape, re.findall(r"[^\W_]+", self.assignment.name)))
+        return re.sub(title, " ", text, flags=re.IGNORECASE)
 
     def by_username(self, text: str) -> Match:
         if self.roster.students:
@@ -85,12 +98,12 @@ class Matcher:
         return matches
 
     def _by_file_name(self, name: str) -> Match:
-        text = re.sub(r"(?i)(\.(ipynb|json|txt|zip|py|pdf|html))+$| \(\d+\)", "", name)
-        title = r"[\W_]*".join(map(re.escape, re.findall(r"[^\W_]+", self.assignment.name)))
-        text = re.sub(title, " ", text, flags=re.IGNORECASE)
+        text = self._bare(name)
+        core = re.sub(rf"(?i)^([\W_]|{_FILLER}(\b|_))+|([\W_]+{_FILLER})*[\W_]*$", "", text)
         if not self.roster.students:
-            ends = rf"(?i)^([\W_]|{_FILLER}(\b|_))+|([\W_]+{_FILLER})*[\W_]*$"
-            return self.by_username(re.sub(ends, "", text))
+            return self.by_username(core)
+        if members := self.groups.named(core) or self._teammates(core):
+            return Match(members[0])
         words = list(re.finditer(r"[^\W_]+", text))[:20]
         for length in range(len(words), 0, -1):  # The longest first: t_lee before lee.
             students = set()
@@ -103,6 +116,12 @@ class Matcher:
                 return _only(students)
         return Match()
 
+    def _teammates(self, text: str) -> tuple[str, ...]:
+        """Return the group whose ids make up a name such as ada_and_bo."""
+        words = sorted(word for word in _words(text) if word != "and")
+        groups = self.groups.by_name.values()
+        return next((each for each in groups if sorted(_words(" ".join(each))) == words), ())
+
     def _is_filler(self, words: list[str], student: str) -> bool:
         """Whole words only: anna_lee is not Joanna Lee, and jsmith_2 may be jsmith2."""
         details = self.roster.students[student]
@@ -113,6 +132,10 @@ class Matcher:
             and f"{student}{word}".casefold() not in self.by_id
             for word in words
         )
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.casefold())
 
 
 def _only(students: set[str]) -> Match:

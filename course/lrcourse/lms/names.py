@@ -17,6 +17,29 @@ def squash(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
 
 
+def is_text(name: str) -> bool:
+    """Say whether a file's name is UTF-8. Python keeps any other bytes as surrogates."""
+    return not re.search(r"[\ud800-\udfff]", name)
+
+
+def is_name_of(text: str, name: str) -> bool:
+    """Say whether `text` holds every part of a person's name, or nothing but parts of it."""
+    whole = rest = squash(text)
+    parts = sorted(filter(None, map(squash, re.split(r"[\s-]", name))), key=len, reverse=True)
+    for part in parts:
+        rest = rest.replace(part, "", 1)
+    return bool(parts) and (not rest or all(part in whole for part in parts))
+
+
+def anonymous_id(key: str) -> str:
+    """Return the id under which work is graded while the LMS hides whose it is."""
+    return f"anonymous-{key.casefold().removeprefix('anon_')}"
+
+
+def is_anonymous(student: str) -> bool:
+    return student.startswith(anonymous_id(""))
+
+
 def printable(text: str) -> str:
     """Return `text` with nothing in it that could steer a terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]", "?", text)

@@ -1,22 +1,33 @@
-"""Decide whether an upload replaces the work that is held for its student."""
+"""Store each upload as the work that counts or as an earlier attempt, or leave it in doubt."""
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import TypeVar
 
 from lrcourse.errors import SetAside
 from lrcourse.folder import Assignment
 from lrcourse.lms import attempts
-from lrcourse.lms.arrival import arrival
+from lrcourse.lms.arrival import attempt_in
 from lrcourse.lms.attempts import Attempt
 from lrcourse.lms.download import Entry
 from lrcourse.lms.labels import Label
 from lrcourse.lms.matching import Match
+from lrcourse.lms.ordering import Outcome, compare
+from lrcourse.lms.roster import Unmatched
 from lrcourse.lms.unpack import Unpacker
+from lrcourse.store.decisions import Decisions
 
-_Rank = TypeVar("_Rank", str, int)
-_STRANGER = "It fits nobody in the class. If they are new, run `lrcourse roster` again."
-_STALE = " A fresh grading worksheet may: read one with `lrcourse roster`, and collect again."
+_STRANGER = (
+    "It fits nobody in the class. If they are new, run `lrcourse roster` again. If it is a "
+    "group's, give the assignment its `groups` in course.toml and collect again."
+)
+_OLD_WORKSHEET = (
+    " A fresh grading worksheet may: read one with `lrcourse roster`, and collect again."
+)
+_OLD_ZIP = (
+    "The worksheet says that it was changed on {}, but these files may be from before that. "
+    "Download the zip again, and collect it."
+)
+_YEAR_2000 = 946_684_800  # A zip's entry with no date says 1980.
 
 
 @dataclass(frozen=True)
@@ -24,81 +35,134 @@ class Upload:
     label: Label
     match: Match
     entries: list[Entry]
+    routes: tuple[str, ...]
+    sharing: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Placed:
-    outcome: str  # new, newer, same, older or doubt.
+    outcome: Outcome
     digest: str = ""
     why: str = ""
     remedy: str = ""
     other: str = ""  # The assignment that it belongs to instead.
+    when: str = ""  # The time or file date that is in doubt.
 
 
-def place(assignment: Assignment, upload: Upload, unpacker: Unpacker, *, forced: bool) -> Placed:
-    try:
-        files, other = unpacker.unpack(upload.entries)
-    except SetAside as error:
-        return Placed("doubt", why=str(error))
-    student, digest = upload.match.student, attempts.digest(files.values())
-    if not student:
-        why = "The name does not tell who sent it." if upload.match.candidates else _STRANGER
-        return Placed("doubt", digest, why, "match", other)
+class Placer:
+    def __init__(self, assignment: Assignment, listed: list[Unmatched], take: list[str]) -> None:
+        self.assignment, self.take = assignment, take
+        self.listed = {(doubt.key, doubt.digest, doubt.when) for doubt in listed}
+        self.unpacker, self.chosen = Unpacker(assignment), Decisions.load(assignment).chosen
+        self.zone = assignment.course.settings.zone(assignment.name)
+        self.newest_date = 0.0
+        self.unchanged_files_have_new_dates = False
 
-    now = datetime.now(UTC).isoformat(timespec="seconds")
-    new = Attempt(upload.label, digest, max(entry.date for entry in upload.entries), now)
-    held = _held(assignment, student)
-    seen = attempts.was_seen(assignment, student, new)
-    outcome = _compare(new, held, seen=seen, forced=forced) if held else "new"
-    if held and outcome == "same":
-        # The same files can come with more facts, as when Moodle's worksheet is read later.
-        if new.label.time or (not held.label.time and new.label.order >= held.label.order):
-            new = replace(new, file_date=held.file_date, collected=held.collected or now)
-            attempts.describe(assignment, assignment.submitted(student), new)
-    elif outcome == "older":
-        attempts.keep_earlier(assignment, student, new, files)
-    elif other and not forced:
-        return Placed("doubt", digest, f"It is the notebook of {other}.", "take", other)
-    elif outcome == "doubt":
-        why = f"It differs from the work held for {student}, and nothing shows that it is newer."
-        return Placed("doubt", digest, why + _STALE * (new.label.system == "moodle"), "take")
-    else:
-        attempts.make_current(assignment, student, new, files)
-    return Placed(outcome, digest)
+    def place_all(self, uploads: list[Upload], *, zipped: bool) -> list[Placed]:
+        self.newest_date = max(entry.date for upload in uploads for entry in upload.entries)
+        placed = [self._place(upload, Outcome.RETURNED) for upload in uploads]
+        # Only the rest of the download shows whether it is a copy of an old folder.
+        outcomes = [result.outcome for result in placed]
+        has_new_work = Outcome.NEW in outcomes or Outcome.NEWER in outcomes
+        like_a_copy = outcomes.count(Outcome.RETURNED) > 1 or self.unchanged_files_have_new_dates
+        returned = Outcome.NEWER if zipped or has_new_work or not like_a_copy else Outcome.DOUBT
+        return [
+            self._place(upload, returned) if result.outcome is Outcome.RETURNED else result
+            for upload, result in zip(uploads, placed, strict=True)
+        ]
+
+    def _place(self, upload: Upload, if_returned: Outcome) -> Placed:
+        try:
+            files, digest, other = self.unpacker.unpack(upload.entries)
+        except SetAside as error:
+            return Placed(Outcome.DOUBT, why=str(error))
+        assignment, student = self.assignment, upload.match.student
+        if not student:
+            why = "The name does not tell who sent it." if upload.match.candidates else _STRANGER
+            return Placed(Outcome.DOUBT, digest, why, "match", other)
+
+        held = attempt_in(assignment, assignment.submitted(student))
+        folders = attempts.earlier_folders(assignment, student)
+        earlier = [old for folder in folders if (old := attempt_in(assignment, folder))]
+        new = _attempt(upload, digest, [held, *earlier] if held else [])
+        when = new.label.time or str(new.file_date)
+        outcome = compare(new, held, earlier) if held else Outcome.NEW
+        if outcome is Outcome.RETURNED:
+            listed = (new.label.key, digest, when) in self.listed
+            outcome = Outcome.DOUBT if listed else if_returned
+        if outcome is not Outcome.OLDER and self._is_before_its_time(new, held):
+            outcome = Outcome.DOUBT
+        forced = upload.label.key in self.take
+        if outcome is Outcome.DOUBT and forced:
+            outcome = Outcome.NEWER if held else Outcome.NEW
+        if held and outcome is not Outcome.SAME and self.chosen.get(student) == held.id:
+            outcome = Outcome.NOT_CHOSEN
+
+        if held and outcome is Outcome.SAME:
+            self._add_facts(student, new, held)
+        elif held and outcome in {Outcome.OLDER, Outcome.NOT_CHOSEN}:
+            own_time = new.label.time and new.label.system != "moodle"
+            if own_time or new.label.order or digest not in {x.digest for x in (held, *earlier)}:
+                attempts.keep_earlier(assignment, student, new, files)
+        elif other and not forced:
+            return Placed(Outcome.DOUBT, digest, f"It is the notebook of {other}.", "take", other)
+        elif outcome is Outcome.DOUBT:
+            return Placed(outcome, digest, _why(new, student), "take", when=when)
+        elif outcome is not Outcome.RETURNED:
+            attempts.make_current(assignment, student, new, files)
+        return Placed(outcome, digest)
+
+    def _is_before_its_time(self, new: Attempt, held: Attempt | None) -> bool:
+        """Say whether a Moodle download is older than the time that the worksheet gives it."""
+        label = new.label
+        if label.system != "moodle" or not label.time or (held and held.label.time == label.time):
+            return False
+        bounds = []
+        if self.assignment.course.settings.timezone:
+            bounds.append(new.saved)
+            if held and held.digest == new.digest and held.saved:
+                bounds.append(held.saved)
+        time = datetime.fromisoformat(label.time)
+        # The zip's own dates are by the server's clock, so they only cast doubt on a penalty.
+        by_dates = label.late and _YEAR_2000 < self.newest_date < time.timestamp()
+        return by_dates or any(
+            bound < time.replace(tzinfo=self.zone).timestamp() for bound in bounds
+        )
+
+    def _add_facts(self, student: str, new: Attempt, held: Attempt) -> None:
+        """The same files can come with more facts, as when Moodle's worksheet is read later."""
+        self.unchanged_files_have_new_dates |= new.file_date > held.file_date
+        ours, theirs = (new.label.order, new.file_date), (held.label.order, held.file_date)
+        knows_more = new.label.time or (not held.label.time and ours >= theirs)
+        merged = replace(
+            new if knows_more else held,
+            file_date=max(new.file_date, held.file_date),
+            collected=held.collected or new.collected,
+            saved=held.saved or new.saved,
+            sharing=new.sharing,
+        )
+        attempts.describe(self.assignment, self.assignment.submitted(student), merged)
 
 
-def _compare(new: Attempt, held: Attempt, *, seen: bool, forced: bool) -> str:
-    ours, theirs = new.label, held.label
-    step = _step(ours.time, theirs.time) or _step(ours.order, theirs.order)
-    if step < 0:
-        return "older"
-    if step > 0:
-        # Moodle's time comes from another file, which may be newer than the download.
-        return "doubt" if seen and ours.system == "moodle" and not forced else "newer"
-    if new.digest == held.digest:
-        return "same"
-    if forced:
-        return "newer"
-    if seen:
-        return "older"
-    return "doubt" if theirs.time or theirs.order or new.file_date < held.file_date else "newer"
+def _attempt(upload: Upload, digest: str, others: list[Attempt]) -> Attempt:
+    label = upload.label
+    times = {old.label.time for old in others if old.digest != digest}
+    if label.system == "moodle" and label.time in times:  # The worksheet is about other files.
+        label = replace(label, time="", late=False)
+    return Attempt(
+        label,
+        digest,
+        max(entry.date for entry in upload.entries),
+        datetime.now(UTC).isoformat(),
+        max(entry.saved for entry in upload.entries),
+        upload.routes,
+        upload.sharing,
+    )
 
 
-def _step(new: _Rank, held: _Rank) -> int:
-    return (new > held) - (new < held) if new and held else 0
-
-
-def _held(assignment: Assignment, student: str) -> Attempt | None:
-    folder = assignment.submitted(student)
-    if attempt := attempts.read_attempt(folder):
-        return attempt
-    # It was put there by hand, or by nbgrader's exchange.
-    paths = [path for path in folder.rglob("*") if path.is_file()]
-    own = [path for path in paths if path.name not in attempts.OUR_FILES]
-    if not own:
-        return None
-    zone = assignment.course.settings.zone(assignment.name)
-    time = arrival(folder, zone).time
-    local = time.astimezone(zone).replace(tzinfo=None).isoformat() if time else ""
-    digest = attempts.digest(path.read_bytes() for path in own)
-    return Attempt(Label("plain", student, time=local), digest)
+def _why(new: Attempt, student: str) -> str:
+    from_moodle = new.label.system == "moodle"
+    if from_moodle and new.label.time:
+        return _OLD_ZIP.format(new.label.time.replace("T", " at ")[:-3])
+    why = f"It differs from the work held for {student}, and nothing shows that it is newer."
+    return why + _OLD_WORKSHEET if from_moodle else why

@@ -3,52 +3,116 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from lrcourse.deadlines import Unknown
 from lrcourse.folder import Assignment
 from lrcourse.lms.names import some
-from lrcourse.lms.standing import Standing
+from lrcourse.lms.standing import Standing, State
 
 _MARK = "Mark them in Formgrader, or export with --without-unmarked."
-_SETTLE = "Run `lrcourse collect` again, and settle what it lists."
 
 
 def remarks(assignment: Assignment, standings: dict[str, Standing]) -> Iterator[str]:
     name, settings = assignment.name, assignment.course.settings
-    due, section = settings.of(name).due, f"under [assignments.{name}] in course.toml"
-    groups = defaultdict(list)
+    found = defaultdict(list)
     for student, standing in standings.items():
-        zero = standing.state == "missing" and standing.score == 0
-        aside = standing.state == "review" and standing.result and standing.result.reasons_to_wait()
-        groups["zero" if zero else "aside" if aside else standing.state].append(student)
-        if standing.state in {"ungraded", "review"} and standing.lateness.percent is None:
-            groups["how_late"].append(student)  # Asked now, to save another round.
-        if standing.state == "graded":
-            untimed = standing.untimed and due and settings.late.percent_per_day
-            flags = {"late": standing.penalty, "partial": standing.unmarked, "untimed": untimed}
-            for flag in filter(flags.get, flags):
-                groups[flag].append(student)
-    reviewed = (standings[student].result for student in groups["review"] + groups["partial"])
-    rows = (row for result in reviewed if result for row in result.rows)
-    pending = some(dict.fromkeys(row.exercise for row in rows if row.entry.score is None), 5)
-    example = ", ".join(f'"{student}" = 1' for student in groups["how_late"])
-    how_late = f"Add how late to days_late {section}, as in days_late = {{ {example} }}"
-    uncollected = "Nothing is collected yet." if due else f"For a 0, give a due date {section}."
-    for group, what, then in (
-        ("ungraded", "not graded yet, so left empty", "Run `lrcourse grade`."),
-        ("review", "pending, so left empty", f"Waiting: {pending}. {_MARK}"),
-        ("aside", "waiting for review, so left empty", "`lrcourse grade` says why."),
-        ("partial", "exported without unmarked answers", f"Left out: {pending}."),
-        ("how_late", "late by an unknown time, so left empty", how_late),
-        ("unmatched", "left empty, as an unmatched file may be theirs", _SETTLE),
-        ("zero", "missing, so given 0", ""),
-        ("missing", "missing, and left empty", uncollected),
-        ("not_due", "not due yet, so left empty", ""),
-        ("excused", "excused", ""),
-        ("late", "penalised as late", ""),
-        ("untimed", "with no time known, so taken as on time", ""),
-    ):
-        if students := groups[group]:
-            yield f"{name}: {len(students)} {what}: {some(students)}. {then}".rstrip()
-    if settings.of(name).reveal and groups["not_due"]:
+        for remark in _remarks(assignment, standing):
+            found[remark].append(student)
+    for (what, then), students in found.items():
+        own = [standings[student] for student in students]
+        rows = (row for each in own if each.result for row in each.result.rows)
+        pending = some(dict.fromkeys(row.exercise for row in rows if row.entry.score is None), 5)
+        example = ", ".join(f'"{student}" = 1' for student in students)
+        then = then.replace("<pending>", pending).replace("<days>", example)
+        yield f"{name}: {len(students)} {what}: {some(students)}. {then}".rstrip()
+    states = {standing.state for standing in standings.values()}
+    if settings.of(name).reveal and State.NOT_DUE in states:
         yield f"{name}: feedback reveals the fixed answers, though some work is not due yet."
-    if settings.late.percent_per_day and not due and groups["graded"]:
-        yield f"{name}: the late policy does not apply, as there is no due date {section}."
+    undated = any(x.state is State.GRADED and not x.has_due_date for x in standings.values())
+    if settings.late.percent_per_day and undated:
+        yield f"{name}: the late policy does not apply, as there is no due date {_place(name)}."
+
+
+def _remarks(assignment: Assignment, standing: Standing) -> Iterator[tuple[str, str]]:
+    """Yield what is the case, and what to do."""
+    name, result = assignment.name, standing.result
+    if standing.state is State.REVIEW and result and result.reasons_to_wait():
+        yield "waiting for review, so left empty", "`lrcourse grade` says why."
+    elif standing.state is State.MISSING and standing.score == 0:
+        yield "missing, so given 0", ""
+    elif remark := _of_state(name, standing):
+        yield remark
+    if standing.lateness.unknown:  # Also said of unmarked work, to save another round.
+        yield _of_lateness(name, standing.lateness.unknown)
+    if standing.outdated_days_late:
+        keep = f"`lrcourse attempts {name} STUDENT --keep-days-late`"
+        yield (
+            "with a days_late that was for another attempt, so is not used",
+            f"Change or remove it, or run {keep}.",
+        )
+    if standing.penalty:
+        yield "penalised as late", ""
+    if standing.unmarked:
+        yield "exported without unmarked answers", "Left out: <pending>."
+
+
+def _of_state(name: str, standing: Standing) -> tuple[str, str] | None:
+    place = _place(name)
+    zero = f"To give 0 to all who have no work, put missing_is_zero = true {place}."
+    match standing.state:
+        case State.UNGRADED:
+            return "not graded yet, so left empty", "Run `lrcourse grade`."
+        case State.REVIEW:
+            return "pending, so left empty", f"Waiting: <pending>. {_MARK}"
+        case State.UNMATCHED:
+            return "left empty, as work that is not collected may be theirs", standing.why
+        case State.GROUP if standing.folder:
+            return "left empty, as their group has more than one submission", standing.why
+        case State.GROUP:
+            then = f"{standing.why} If there are groups, list them as `groups`. {zero}"
+            return "with no work, left empty as they may be in a group", then
+        case State.ANONYMOUS:
+            then = "Once the LMS shows the names, run `roster` and `collect` on new downloads."
+            return "left empty, as anonymous work may be theirs", then
+        case State.REMOVED:
+            then = f"Their marks are kept, and count again if it is put back. {zero}"
+            return "left empty, as their folder is no longer in submitted/", then
+        case State.MISSING if standing.has_due_date:
+            return "missing, and left empty", "Nothing is collected yet."
+        case State.MISSING:
+            return "missing, and left empty", f"For a 0, give a due date {place}."
+        case State.NOT_DUE:
+            return "not due yet, so left empty", ""
+        case State.EXCUSED:
+            return "excused", ""
+    return None
+
+
+def _of_lateness(name: str, unknown: Unknown) -> tuple[str, str]:
+    place, ignore = _place(name), "only_these_dates = true"
+    return {
+        Unknown.NO_TIME: (
+            "with no time known, so left empty",
+            f"If it was on time, run `lrcourse attempts {name} --on-time`. Give days_late "
+            f"{place} for any that was not.",
+        ),
+        Unknown.MARKED_LATE: (
+            "late by an unknown time, so left empty",
+            f"Add how late to days_late {place}, as in days_late = {{ <days> }}",
+        ),
+        Unknown.NO_DUE_DATE: (
+            "marked late, with no due date here, so left empty",
+            f"Give the due date {place}, or {ignore} to take nothing off.",
+        ),
+        Unknown.NO_TIME_ZONE: (
+            "with a time in an unknown zone, so left empty",
+            "Put the LMS's timezone at the top of course.toml.",
+        ),
+        Unknown.DATES_DIFFER: (
+            "left empty, as course.toml, Moodle or nbgrader's gradebook differ on their due date",
+            f"Correct the date that is wrong, or give their days_late, or put {ignore} {place}.",
+        ),
+    }[unknown]
+
+
+def _place(name: str) -> str:
+    return f"under [assignments.{name}] in course.toml"

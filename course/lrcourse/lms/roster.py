@@ -1,12 +1,14 @@
 """What the course remembers of its LMS, in `roster.json`."""
 
 import json
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from lrcourse.errors import CourseError
 from lrcourse.files import write_whole
 from lrcourse.folder import Course
+from lrcourse.lms.names import is_anonymous, is_text
 from lrcourse.lms.sheet import Sheet
 
 FILE_NAME = "roster.json"
@@ -38,6 +40,8 @@ class Unmatched:
     remedy: str = ""  # The option that collects it: match, take or none.
     digest: str = ""
     skipped: bool = False
+    when: str = ""  # The time or file date that is in doubt.
+    may_replace: list[str] = field(default_factory=list)  # Who has work from another download.
 
 
 @dataclass
@@ -49,6 +53,30 @@ class Roster:
 
     def sheet(self, kind: str, assignment: str = "") -> Sheet | None:
         return next((s for s in self.sheets if (s.kind, s.assignment) == (kind, assignment)), None)
+
+    def worksheet(self, assignment: str) -> Sheet | None:
+        """Return the worksheet that `collect` tied to the assignment, or a newer copy of it."""
+        tied = self.sheet("worksheet", assignment)
+        if not tied:
+            return None
+        later = self.sheets[self.sheets.index(tied) :]
+        newest = [x for x in later if x.assignment in {"", assignment} and x.overlaps(tied)][-1]
+        known = dict(zip(tied.participants(), tied.students, strict=True))
+        rows = zip(newest.participants(), newest.students, strict=True)
+        return replace(newest, students=[who or known.get(number, "") for number, who in rows])
+
+    def known(self, system: str, assignment: str) -> dict[str, str]:
+        """Return the system's keys. Moodle's numbers and a file's name hold for one assignment."""
+        scope = f"{system} {assignment}" if system in {"moodle", "plain"} else system
+        return self.keys.setdefault(scope, {})
+
+    def by_id(self) -> dict[str, set[str]]:
+        """Return who has each id, address or student number, in lower case."""
+        found = defaultdict(set)
+        for name, student in self.students.items():
+            for alias in filter(None, (student.email, student.number)):
+                found[alias.casefold()].add(name)
+        return {**found, **{name.casefold(): {name} for name in self.students}}
 
     def unsettled(self, assignment: str) -> list[Unmatched]:
         return [item for item in self.unmatched.get(assignment, []) if not item.skipped]
@@ -81,4 +109,5 @@ class Roster:
 
 def student_folders(course: Course) -> list[str]:
     """Return the ids that work has been handed in under, with or without a roster."""
-    return [folder.name for folder in (course.root / "submitted").glob("[!.]*/")]
+    names = [folder.name for folder in (course.root / "submitted").glob("[!.]*/")]
+    return [name for name in names if is_text(name) and not is_anonymous(name)]

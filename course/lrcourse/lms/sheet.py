@@ -2,11 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from lrcourse.lms.clock import clock_time
 from lrcourse.lms.names import squash, tidy
-from lrcourse.lms.table import Table, read_table, roles
+from lrcourse.lms.table import Table, refuse_other_languages, roles
 
 KINDS = {
     "canvas": "Canvas gradebook",
@@ -38,6 +37,10 @@ class Sheet:
     def participants(self) -> list[str]:
         return [re.sub(r"\D", "", cell) for cell in self.column("identifier")]
 
+    def overlaps(self, other: "Sheet") -> bool:
+        """Say whether two worksheets are of one assignment, whose numbers no other has."""
+        return bool((set(self.participants()) - {""}) & set(other.participants()))
+
 
 @dataclass(frozen=True)
 class Person:
@@ -53,9 +56,8 @@ class Person:
     line: int = field(default=0, compare=False)
 
 
-def read_sheet(path: Path) -> tuple[Sheet, list[Person]]:
+def read_sheet(table: Table) -> tuple[Sheet, list[Person]]:
     """Return the sheet and the person on each row, or raise ValueError with the cause."""
-    table = read_table(path)
     kind, columns = _kind(table), roles(table.header)
     headings = [squash(cell) for cell in table.header]
     if kind == "plain" and "name" in columns and "username" not in columns:
@@ -63,6 +65,10 @@ def read_sheet(path: Path) -> tuple[Sheet, list[Person]]:
         # A column called Student holds usernames as often as names.
         if headings[columns["name"]] in {"student", "students"} and " " not in "".join(cells):
             columns["username"] = columns.pop("name")
+    # A translated export may still have a column called ID, but that is no student's id.
+    has_grades = any(re.search(r"\(\d+\)$|\|\d+$|<.*>$", cell) for cell in table.header)
+    if kind == "plain" and (has_grades or not columns.keys() & {"username", "email"}):
+        refuse_other_languages(table.header)
     if kind != "worksheet" and not columns.keys() & {"username", "number", "email"}:
         raise ValueError("it has names only. Add a column called Username, Student ID or Email")
     if kind in {"canvas", "blackboard"}:
@@ -84,16 +90,23 @@ def read_sheet(path: Path) -> tuple[Sheet, list[Person]]:
     return sheet, people
 
 
+def extension_in(status: str) -> str:
+    """Return the date, as written, in a worksheet's status that tells of an extension."""
+    found = re.search(r"extension granted until:? *(.*?)(?= - | -$|$)", status, re.IGNORECASE)
+    return found[1] if found else ""
+
+
 def _check_worksheet(sheet: Sheet, people: list[Person]) -> None:
-    columns = sheet.participants(), sheet.column("lastmodifiedsubmission")
-    for person, number, cell in zip(people, *columns, strict=True):
+    columns = sheet.participants(), sheet.column("lastmodifiedsubmission"), sheet.column("status")
+    for person, number, time, status in zip(people, *columns, strict=True):
         if not number:
-            raise ValueError(f"line {person.line} has no participant number. Mend or remove it")
-        if any(map(str.isdigit, cell)) and not clock_time(cell):
-            raise ValueError(
-                f"line {person.line} has the time {cell!r}, which should be like "
-                "'Tuesday, 3 March 2026, 10:15 AM'. Download it with Moodle set to English"
-            )
+            raise ValueError(f"line {person.line} has no participant number. Fix or remove it")
+        for cell in (time, extension_in(status)):
+            if any(map(str.isdigit, cell)) and not clock_time(cell):
+                raise ValueError(
+                    f"line {person.line} has the time {cell!r}, which should be like "
+                    "'Tuesday, 3 March 2026, 10:15 AM'. Download it with Moodle set to English"
+                )
 
 
 def _kind(table: Table) -> str:

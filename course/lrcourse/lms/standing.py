@@ -1,108 +1,198 @@
 """Where each student stands in an assignment. Every export and report starts from this."""
 
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from enum import StrEnum, auto
+from functools import cached_property
 
 from lrcourse import gradebook
-from lrcourse.deadlines import Lateness, deadline, has_passed, lateness
+from lrcourse.deadlines import Lateness, Unknown, has_passed
 from lrcourse.errors import CourseError
 from lrcourse.folder import Assignment
 from lrcourse.intake.notebook import points_of, read_course_cells
+from lrcourse.intake.submission import fingerprint
 from lrcourse.lms import attempts
-from lrcourse.lms.arrival import arrival
+from lrcourse.lms.groups import Groups
+from lrcourse.lms.names import is_anonymous, is_text
 from lrcourse.lms.roster import Roster
+from lrcourse.lms.teammates import Signs
+from lrcourse.lms.timing import Timing
+from lrcourse.lms.unsettled import Unsettled
 from lrcourse.marking.marks import Marks, material_fingerprint
 from lrcourse.reporting.results import Result, combine
 
+
+class State(StrEnum):
+    GRADED = auto()
+    MISSING = auto()
+    NOT_DUE = auto()
+    EXCUSED = auto()
+    LEFT = auto()
+    UNGRADED = auto()
+    REVIEW = auto()
+    HOW_LATE = auto()
+    UNMATCHED = auto()
+    GROUP = auto()
+    ANONYMOUS = auto()
+    REMOVED = auto()
+
+
 # The states in which a score is still to come, so that no total is right yet.
-WAITING = ("ungraded", "review", "how_late", "unmatched")
+WAITING = set(State) - {State.GRADED, State.MISSING, State.NOT_DUE, State.EXCUSED, State.LEFT}
 
 
 @dataclass(frozen=True)
 class Standing:
-    """`state` is graded, missing, not_due, excused, left, or one of `WAITING`."""
-
-    state: str
+    state: State
     points: float  # What `score` is out of.
     score: float | None = None  # The final one, after any penalty.
     result: Result | None = None  # The marks before any penalty, if they are up to date.
     lateness: Lateness = field(default_factory=Lateness)
     penalty: float = 0  # In points.
     unmarked: float = 0  # The points that were left out of both `score` and `points`.
-    untimed: bool = False  # Taken to be on time, for want of a time or a flag.
+    folder: str = (
+        ""  # The id that the work lies under: their own, a teammate's or an anonymous one.
+    )
+    why: str = ""  # What the state leaves unsaid, as a sentence.
+    outdated_days_late: bool = False
+    has_due_date: bool = True
 
 
 def standings(assignment: Assignment, *, without_unmarked: bool = False) -> dict[str, Standing]:
     """Return the standing of everyone in the course, in order of id."""
-    course, roster = assignment.course, Roster.load(assignment.course)
-    handed_in = set(assignment.students())
-    students = {*gradebook.students(course), *roster.students}
-    names = {each.name for each in course.assignments()}
-    folders = (course.root / "submitted").glob("[!.]*/*/")
-    students.update(folder.parent.name for folder in folders if folder.name in names)
-    terms = course.settings.of(assignment.name)
-    _check_ids(assignment, [*terms.extensions, *terms.days_late, *terms.excused], students)
-
-    entries, material = gradebook.read(assignment), material_fingerprint(assignment)
-    points = sum(exercise_points(assignment).values())
-    doubts = roster.unsettled(assignment.name)
-    doubted = {student for doubt in doubts for student in doubt.candidates}
-    if attempts.staging(assignment).exists() or not all(doubt.candidates for doubt in doubts):
-        doubted = students
-
-    def standing(student: str) -> Standing:
-        marks, result = Marks.load(assignment, student), None
-        if marks and student in entries and marks.is_current(assignment, student, material):
-            result = combine(marks, entries[student])
-        if student in terms.excused:
-            return Standing("excused", points, result=result)
-        withdrawn = student not in handed_in and attempts.earlier(assignment, student).exists()
-        if result or student in handed_in or (student in entries and not withdrawn):
-            return _handed_in(assignment, student, result, points, without_unmarked)
-        if student in roster.students and roster.students[student].gone:
-            return Standing("left", points)
-        if student in doubted:
-            return Standing("unmatched", points)
-        due = deadline(terms, student)
-        if due and not has_passed(due, course.settings.late, datetime.now(UTC)):
-            return Standing("not_due", points)
-        # If nobody has any work, it has not been collected.
-        return Standing("missing", points, 0 if due and handed_in else None)
-
-    return {student: standing(student) for student in sorted(students)}
+    of_class = _Class(assignment, without_unmarked)
+    return {student: of_class.standing(student) for student in of_class.students()}
 
 
 def exercise_points(assignment: Assignment) -> dict[str, float]:
     return points_of(read_course_cells(assignment.released))
 
 
-def _handed_in(
-    assignment: Assignment, student: str, result: Result | None, points: float, partial: bool
-) -> Standing:
-    settings = assignment.course.settings
-    terms = settings.of(assignment.name)
-    came = arrival(assignment.submitted(student), settings.zone(assignment.name))
-    late = lateness(terms, settings.late, student, came)
-    if result is None:
-        return Standing("ungraded", points, lateness=late)
-    # Only written answers can be left out. Without code that was set aside, 3 of 20 would be 100%.
-    coded = any(row.entry.score is None and row.mark.kind != "written" for row in result.rows)
-    if result.score is None and (coded or not partial or result.open_points >= result.points):
-        return Standing("review", result.points, result=result, lateness=late)
-    if late.percent is None:
-        return Standing("how_late", result.points, result=result, lateness=late)
-    penalty = max(result.decided, 0) * late.percent / 100
-    return Standing(
-        "graded",
-        result.points - result.open_points,
-        result.decided - penalty,
-        result,
-        late,
-        penalty,
-        unmarked=result.open_points,
-        untimed=came.time is None and came.flagged is None and student not in terms.days_late,
-    )
+class _Class:
+    def __init__(self, assignment: Assignment, without_unmarked: bool) -> None:
+        self.assignment, self.without_unmarked = assignment, without_unmarked
+        self.terms = assignment.course.settings.of(assignment.name)
+        self.roster = Roster.load(assignment.course)
+        self.handed_in = set(filter(is_text, assignment.students()))
+        self.entries, self.material = gradebook.read(assignment), material_fingerprint(assignment)
+        self.points = sum(exercise_points(assignment).values())
+        self.groups = Groups(assignment, self.roster)
+        held = {
+            student: attempt
+            for student in sorted(self.handed_in)
+            if (attempt := attempts.read_attempt(assignment.submitted(student)))
+        }
+        self.timing = Timing(assignment, self.groups)
+        self.unsettled = Unsettled(assignment, self.roster, self.groups, held)
+        self.signs = Signs(assignment, self.roster, self.groups, held)
+
+    def students(self) -> list[str]:
+        course, terms = self.assignment.course, self.terms
+        names = {each.name for each in course.assignments()}
+        folders = (course.root / "submitted").glob("[!.]*/*/")
+        known = {folder.parent.name for folder in folders if folder.name in names}
+        known.update(gradebook.students(course), self.roster.students)
+        # An anonymous id belongs to one assignment.
+        students = {each for each in known if is_text(each) and not is_anonymous(each)}
+        students |= self.handed_in | self.groups.worksheet.by_student.keys() - {""}
+        _check_ids(self.assignment, [*terms.extensions, *terms.days_late, *terms.excused], students)
+        return sorted(students - self.groups.revealed.keys())
+
+    def standing(self, student: str) -> Standing:
+        sharing = self.groups.sharing(student)
+        folders = [each for each in sharing if each in self.handed_in]
+        if student in self.terms.excused:
+            result = self._result(folders[0]) if folders else None
+            return Standing(State.EXCUSED, self.points, result=result, folder=min(folders or [""]))
+        if not folders:
+            return self._without_work(student)
+        if why := self.unsettled.may_replace_work(sharing, folders):
+            return Standing(State.UNMATCHED, self.points, why=why)
+        found = [self._with_work(folder) for folder in folders]
+        graded = [each for each in found if each.state is State.GRADED]
+        if len(folders) > 1:
+            works = {fingerprint(self.assignment.submitted(folder)) for folder in folders}
+            if len(works) > 1 or len({each.score for each in graded}) > 1:
+                why = (
+                    f"The work or the scores of {' and '.join(folders)} differ. Keep one of "
+                    "their folders in submitted/."
+                )
+                return Standing(State.GROUP, self.points, folder=folders[0], why=why)
+        return (graded or found)[0]
+
+    def _result(self, student: str) -> Result | None:
+        marks = Marks.load(self.assignment, student)
+        current = marks and marks.is_current(self.assignment, student, self.material)
+        if marks and current and student in self.entries:
+            return combine(marks, self.entries[student])
+        return None
+
+    def _with_work(self, student: str) -> Standing:
+        dates = self.timing.due_dates(student)
+        result, late = self._result(student), self.timing.lateness(student, dates)
+        outdated = self.timing.has_outdated_days_late(student)
+        known = Standing(
+            State.UNGRADED,
+            result.points if result else self.points,
+            result=result,
+            lateness=late,
+            folder=student,
+            outdated_days_late=outdated,
+            has_due_date=bool(dates.own),
+        )
+        if result is None:
+            return known
+        # Only written answers can be left out. Without code that was set aside, 3 of 20 is 100%.
+        coded = any(row.entry.score is None and row.mark.kind != "written" for row in result.rows)
+        partial = self.without_unmarked and not coded and result.open_points < result.points
+        if result.score is None and not partial:
+            return replace(known, state=State.REVIEW)
+        if late.percent is None:
+            return replace(known, state=State.HOW_LATE)
+        penalty = max(result.decided, 0) * late.percent / 100
+        return replace(
+            known,
+            state=State.GRADED,
+            points=result.points - result.open_points,
+            score=result.decided - penalty,
+            penalty=penalty,
+            unmarked=result.open_points,
+        )
+
+    def _without_work(self, student: str) -> Standing:
+        points, sharing = self.points, self.groups.sharing(student)
+        sure = self.terms.missing_is_zero
+        if not sure and any(map(self._was_removed, sharing)):
+            return Standing(State.REMOVED, points)
+        if student in self.roster.students and self.roster.students[student].gone:
+            return Standing(State.LEFT, points)
+        if why := self.unsettled.may_have_work(sharing):
+            return Standing(State.UNMATCHED, points, why=why)
+        if not sure and self._has_anonymous_work and not is_anonymous(student):
+            return Standing(State.ANONYMOUS, points)
+        policy, dates = self.assignment.course.settings.late, self.timing.due_dates(student).own
+        passed = {has_passed(due, policy, self.timing.now) for due in dates}
+        if passed == {False}:
+            return Standing(State.NOT_DUE, points)
+        if not passed or not self.handed_in:  # If nobody has any work, it has not been collected.
+            return Standing(State.MISSING, points, has_due_date=bool(dates))
+        if False in passed or (not sure and self.timing.moodle_still_waits(student)):
+            return Standing(
+                State.HOW_LATE, points, lateness=Lateness(0, None, Unknown.DATES_DIFFER)
+            )
+        if not sure and (why := self.signs.of_a_group(student)):
+            return Standing(State.GROUP, points, why=why)
+        return Standing(State.MISSING, points, 0)
+
+    def _was_removed(self, student: str) -> bool:
+        """Work that `collect` took back, as it was somebody else's, does not count."""
+        if Marks.load(self.assignment, student):
+            return True
+        return student in self.entries and not attempts.was_withdrawn(self.assignment, student)
+
+    @cached_property
+    def _has_anonymous_work(self) -> bool:
+        return any(map(is_anonymous, self.handed_in - self.groups.revealed.keys()))
 
 
 def _check_ids(assignment: Assignment, named: list[str], students: set[str]) -> None:
@@ -112,5 +202,5 @@ def _check_ids(assignment: Assignment, named: list[str], students: set[str]) -> 
             raise CourseError(
                 f"course.toml names {name!r} under [assignments.{assignment.name}], but there is "
                 "no such student. "
-                + (f"Is it {close[0]!r}?" if close else "Mend the id, or read a newer roster.")
+                + (f"Is it {close[0]!r}?" if close else "Fix the id, or read a newer roster.")
             )

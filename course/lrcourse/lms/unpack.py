@@ -6,11 +6,11 @@ import shutil
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count
+from itertools import count, islice
 
 from lrcourse.errors import CourseError, SetAside
 from lrcourse.folder import Assignment
-from lrcourse.lms.attempts import OUR_FILES
+from lrcourse.lms.attempts import OUR_FILES, digest
 from lrcourse.lms.download import ZIP_ERRORS, Entry, in_zip
 
 MAX_FILES = 100  # In one submission.
@@ -18,6 +18,8 @@ MAX_SUBMISSION_BYTES = 200_000_000
 MAX_DOWNLOAD_BYTES = 10_000_000_000
 SPARE_DISK_BYTES = 100_000_000
 MAX_ZIP_DEPTH = 2
+MAX_SCRIPTS = 20  # From one zip or one student's subfolders. More is an installed package.
+MAX_SCRIPT_BYTES = 1_000_000
 
 
 class Unpacker:
@@ -28,9 +30,12 @@ class Unpacker:
         free = shutil.disk_usage(assignment.course.root).free
         self.room = min(MAX_DOWNLOAD_BYTES, free - SPARE_DISK_BYTES)
         self.files_read = self.bytes_read = 0
+        release = assignment.released.parent
+        self.released = {path.read_bytes() for path in release.rglob("*.py")}
+        self.released_folders = {path.name for path in release.glob("*/")}
 
-    def unpack(self, entries: list[Entry]) -> tuple[dict[str, bytes], str]:
-        """Return one submission's files by name, and the other assignment that it is, if any."""
+    def unpack(self, entries: list[Entry]) -> tuple[dict[str, bytes], str, str]:
+        """Return a submission's files by name, their digest, and any other assignment it is."""
         self.files_read = self.bytes_read = 0
         found = list(self._wanted(entries, depth=0))
         notebooks = {data: self._other(data) for entry, data in found if entry.is_notebook}
@@ -38,35 +43,53 @@ class Unpacker:
         kept = set(ours or notebooks)
         alone = len(kept) == 1
         named: list[tuple[str, bytes]] = []
+        library = []  # Left out of the digest, which must not change with the next release.
         for entry, data in found:
-            if not entry.is_notebook:
+            if entry.is_script and self._in_library(entry):
+                library.append((entry.parts[-1], data))
+            elif not entry.is_notebook:
                 named.append((entry.parts[-1], data))
             elif data in kept:
                 kept.remove(data)  # A second copy of it adds nothing.
                 name = f"{self.assignment.name}.ipynb" if alone else entry.parts[-1]
                 named.append((name, data))
-        return _with_safe_names(named), "" if ours else min(notebooks.values(), default="")
+        other = "" if ours else min(notebooks.values(), default="")
+        return _with_safe_names(named + library), digest(data for _, data in named), other
 
     def _wanted(self, entries: list[Entry], depth: int) -> Iterator[tuple[Entry, bytes]]:
-        """Yield the notebooks, and whatever else was handed in beside them, not in a subfolder."""
+        """Yield notebooks, zips and the student's own scripts, and all that is in no subfolder."""
+        scripts = []
         for entry in entries:
             if entry.is_zip and depth < MAX_ZIP_DEPTH:
                 data, inner = self._read(entry), []
                 with suppress(*ZIP_ERRORS), zipfile.ZipFile(io.BytesIO(data)) as archive:
                     inner = list(self._wanted(list(in_zip(archive)), depth + 1))
-                yield from inner or [(entry, data)] * (depth == 0)
-            elif entry.is_notebook or (depth == 0 and len(entry.parts) == 1):
+                has_notebook = any(each.is_notebook for each, _ in inner)
+                yield from inner if has_notebook else [(entry, data)]
+            elif entry.is_work or (depth == 0 and len(entry.parts) == 1):
                 yield entry, self._read(entry)
+            elif entry.is_script and entry.size <= MAX_SCRIPT_BYTES:
+                scripts.append(entry)
+        scripts.sort(key=lambda entry: (self._in_library(entry), len(entry.parts), entry.parts))
+        read = ((entry, entry.read()) for entry in scripts[: MAX_SCRIPTS + len(self.released) * 2])
+        own = ((entry, data) for entry, data in read if data.strip() and data not in self.released)
+        for entry, data in islice(own, MAX_SCRIPTS):
+            yield entry, self._count(data)
+
+    def _in_library(self, entry: Entry) -> bool:
+        return not self.released_folders.isdisjoint(entry.parts[:-1])
 
     def _read(self, entry: Entry) -> bytes:
-        data = entry.read()
+        return self._count(entry.read())
+
+    def _count(self, data: bytes) -> bytes:
         self.files_read += 1
         self.bytes_read += len(data)
         self.room -= len(data) + 20_000  # Even an empty file brings folders and our own files.
         if self.room < 0:
             raise CourseError(
                 "Collecting stopped, as the download would fill the disk or unpack to more than "
-                f"{MAX_DOWNLOAD_BYTES // 10**9} GB. Make room or part it, then collect again."
+                f"{MAX_DOWNLOAD_BYTES // 10**9} GB. Make room or split it, then collect again."
             )
         if self.files_read > MAX_FILES or self.bytes_read > MAX_SUBMISSION_BYTES:
             raise SetAside(

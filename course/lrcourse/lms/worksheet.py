@@ -1,43 +1,91 @@
-"""Join a Moodle download to its grading worksheet, which has the times."""
+"""Read what a Moodle grading worksheet says of each participant."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass
+from datetime import timedelta
 
 from lrcourse.lms.clock import clock_time
-from lrcourse.lms.labels import Labelled
-from lrcourse.lms.matching import Matcher
-from lrcourse.lms.sheet import Sheet
+from lrcourse.lms.names import anonymous_id, is_name_of, squash
+from lrcourse.lms.roster import Roster
+from lrcourse.lms.sheet import Sheet, extension_in
+
+_MINUTES = {"year": 365 * 1440, "day": 1440, "hour": 60, "min": 1, "sec": 0}
 
 
-def claim(matcher: Matcher, labelled: list[Labelled]) -> Sheet | None:
-    """Tie the newest worksheet that has these participant numbers to the assignment."""
-    roster, assignment = matcher.roster, matcher.assignment.name
-    numbers = {label.key for label, _ in labelled if label.system == "moodle"}
-    fitting = [
-        sheet
-        for sheet in roster.sheets
-        if sheet.assignment in {"", assignment} and numbers & set(sheet.participants())
-    ]
-    if not fitting:
-        return None
-    sheet = fitting[-1]
-    others = [old for old in roster.sheets if old not in fitting and old.assignment != assignment]
-    roster.sheets, sheet.assignment = [*others, sheet], assignment
-    # Where the worksheet shows no e-mail addresses, its rows go by name.
-    rows = list(zip(sheet.participants(), sheet.column("fullname"), sheet.students, strict=True))
-    unknown = {number: name for number, name, student in rows if not student}
-    by_name, told = matcher.by_full_name(unknown, set(sheet.students)), matcher.remembered("moodle")
-    sheet.students = [told.get(n) or student or by_name[n].student for n, _, student in rows]
-    return sheet
+@dataclass(frozen=True)
+class Participant:
+    number: str
+    name: str  # Empty under anonymous marking.
+    student: str
+    group: str
+    time: str  # Of their last change to the submission. ISO, by Moodle's clock.
+    status: str
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.time) and not self.status.startswith("no submission")
+
+    @property
+    def late(self) -> bool:
+        return bool(re.search(r"\blate\b", self.status))
+
+    @property
+    def late_by(self) -> tuple[timedelta, timedelta] | None:
+        """The least and the most that it can be, as Moodle writes no minutes after days."""
+        phrase = next((part for part in self.status.split(" - ") if part.endswith(" late")), "")
+        amounts = re.findall(rf"(\d{{1,3}}) ({'|'.join(_MINUTES)})", phrase)
+        if not amounts:
+            return None
+        minutes = sum(int(amount) * _MINUTES[unit] for amount, unit in amounts)
+        hidden = {"year": 1439, "day": 59}.get(amounts[0][1], 0)
+        return timedelta(minutes=minutes), timedelta(minutes=minutes + hidden)
+
+    @property
+    def extension(self) -> str:
+        return clock_time(extension_in(self.status))
+
+    @property
+    def not_overdue(self) -> bool:
+        """Whether Moodle still waited for their work. It does not say once they have a grade."""
+        says_nothing = not re.search("overdue|graded", self.status)
+        return self.status.startswith("no submission") and says_nothing and not self.extension
 
 
-def with_times(labelled: list[Labelled], sheet: Sheet) -> list[Labelled]:
-    columns = sheet.participants(), sheet.column("lastmodifiedsubmission"), sheet.column("status")
-    rows = {("moodle", number): row for number, *row in zip(*columns, strict=True)}
-    timed = []
-    for label, entry in labelled:
-        if row := rows.get((label.system, label.key)):
-            late = bool(re.search(r"\blate\b", row[1], re.IGNORECASE))
-            label = replace(label, time=clock_time(row[0]), late=late)
-        timed.append((label, entry))
-    return timed
+class Worksheet:
+    def __init__(self, sheet: Sheet | None) -> None:
+        self.rows = list(map(_participant, *_columns(sheet))) if sheet else []
+        self.by_number = {row.number: row for row in self.rows}
+        self.by_student = {row.student: row for row in self.rows}
+        self.by_group: dict[str, list[Participant]] = {}
+        for row in self.rows:
+            if row.group:
+                self.by_group.setdefault(squash(row.group), []).append(row)
+
+    def sender(self, number: str, name: str) -> Participant | None:
+        """Return the row for a folder. A group's number can be a participant's too."""
+        if members := self.by_group.get(squash(name)):
+            return max(members, key=lambda row: row.time)
+        row = self.by_number.get(number)
+        hidden = row and (is_hidden(name) or not (row.name or self.by_group))
+        return row if row and (hidden or is_name_of(name, row.name)) else None
+
+
+def worksheet_of(roster: Roster, assignment: str) -> Worksheet:
+    return Worksheet(roster.worksheet(assignment))
+
+
+def is_hidden(name: str) -> bool:
+    return bool(re.fullmatch(r"(participant\d*)?", squash(name)))
+
+
+def _columns(sheet: Sheet) -> list[list[str]]:
+    headings = "fullname", "group", "lastmodifiedsubmission", "status"
+    return [sheet.participants(), sheet.students, *map(sheet.column, headings)]
+
+
+def _participant(
+    number: str, student: str, name: str, group: str, time: str, status: str
+) -> Participant:
+    if is_hidden(name):
+        name, student = "", student or anonymous_id(number)
+    return Participant(number, name, student, group, clock_time(time), status.lower())

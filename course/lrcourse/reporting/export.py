@@ -7,7 +7,7 @@ from typing import TextIO
 
 from lrcourse.folder import Assignment
 from lrcourse.lms.names import printable
-from lrcourse.lms.standing import WAITING, Standing, exercise_points
+from lrcourse.lms.standing import WAITING, Standing, State, exercise_points
 from lrcourse.reporting.results import number
 
 Standings = dict[Assignment, dict[str, Standing]]
@@ -15,15 +15,19 @@ Standings = dict[Assignment, dict[str, Standing]]
 
 def write_by_student(standings: Standings, out: TextIO) -> None:
     table: list[list[object]] = []
-    for student in next(iter(standings.values())):
-        own = {assignment.name: each[student] for assignment, each in standings.items()}
-        scores = [each.score and round(each.score, 2) for each in own.values()]
+    names = [assignment.name for assignment in standings]
+    for student in sorted({student for of_class in standings.values() for student in of_class}):
+        # An anonymous id is in one assignment only.
+        own = {x.name: each[student] for x, each in standings.items() if student in each}
+        rounded = {name: each.score and round(each.score, 2) for name, each in own.items()}
+        scores = [rounded.get(name) for name in names]
         decided = [score for score in scores if score is not None]
         waits = not decided or any(standing.state in WAITING for standing in own.values())
-        most = sum(standing.points for standing in own.values() if standing.state != "excused")
+        most = sum(
+            standing.points for standing in own.values() if standing.state is not State.EXCUSED
+        )
         notes = "; ".join(f"{name}: {note}" for name in own if (note := _note(own[name])))
         table.append([student, *scores, None if waits else sum(decided), most, notes])
-    names = [assignment.name for assignment in standings]
     write_csv([["student", *names, "total", "max_total", "note"], *table], out)
 
 
@@ -34,7 +38,7 @@ def write_by_exercise(standings: Standings, out: TextIO) -> None:
         points = exercise_points(assignment)
         for student, standing in of_class.items():
             start = student, assignment.name
-            if standing.result and standing.state != "excused":
+            if standing.result and standing.state is not State.EXCUSED:
                 for row in standing.result.rows:
                     facts = row.entry.score, row.mark.points, row.status, row.mark.verdict.mistake
                     lines.append((*start, row.exercise, *facts))
@@ -60,7 +64,7 @@ def _field(value: object) -> str:
 
 
 def _note(standing: Standing) -> str:
-    if standing.state != "graded":
+    if standing.state is not State.GRADED:
         return standing.state
     days, percent = standing.lateness.days, standing.lateness.percent
     notes = []

@@ -6,7 +6,7 @@ from statistics import mean, median
 from typing import Any, NamedTuple
 
 from lrcourse.folder import Assignment
-from lrcourse.lms.standing import Standing
+from lrcourse.lms.standing import Standing, State
 from lrcourse.reporting.pages import template
 from lrcourse.reporting.results import Result, Row
 
@@ -69,10 +69,15 @@ def _spread(results: list[Result]) -> dict[str, Any] | None:
     """Compare like with like: an answer that anyone waits for is left out for everyone."""
     waiting = {row.exercise for result in results for row in result.rows if row.unmarked}
     rows = [[row for row in result.rows if row.exercise not in waiting] for result in results]
-    points = sum(row.mark.points for row in rows[0]) if rows else 0
+    totals = [
+        (sum(row.entry.score or 0 for row in own), sum(row.mark.points for row in own))
+        for own in rows
+    ]
+    points = max((most for _, most in totals), default=0)
     if not points:
         return None
-    scores = [sum(row.entry.score or 0 for row in own) for own in rows]
+    # An earlier release may have held fewer points.
+    scores = [score * points / most for score, most in totals if most]
     places = (math.floor(round(_BINS * score / points, 6)) for score in scores)
     counts = Counter(min(max(place, 0), _BINS - 1) for place in places)
     return {
@@ -90,11 +95,12 @@ def _people(standings: dict[str, Standing]) -> dict[str, list[str]]:
         result, days = standing.result, standing.lateness.days
         if days != 0:
             people["late"].append(f"{student} ({standing.lateness if days else 'time unknown'})")
-        if result and result.score is None and standing.state != "excused":
+        if result and result.score is None and standing.state is not State.EXCUSED:
             if reasons := result.reasons_to_wait():
-                people["review"].append(f"{student}: {' '.join(reasons)}")
+                people["review"].append(f"{standing.folder}: {' '.join(reasons)}")
             if any(row.unmarked for row in result.rows):
-                people["unmarked"].append(student)
+                people["unmarked"].append(standing.folder)
         else:
             people[standing.state].append(student)
-    return dict(people)
+    # A group's work is marked once, under one id.
+    return {state: list(dict.fromkeys(names)) for state, names in people.items()}

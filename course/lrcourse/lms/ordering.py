@@ -1,0 +1,62 @@
+"""Tell a new attempt from an old download."""
+
+from datetime import datetime
+from enum import Enum, auto
+
+from lrcourse.lms.attempts import Attempt
+
+
+class Outcome(Enum):
+    NEW = auto()
+    NEWER = auto()
+    SAME = auto()
+    OLDER = auto()
+    RETURNED = auto()  # Earlier files with a later date, which copying a folder also gives them.
+    NOT_CHOSEN = auto()  # The instructor has chosen the attempt that is held.
+    DOUBT = auto()
+
+
+def compare(new: Attempt, held: Attempt, earlier: list[Attempt]) -> Outcome:
+    ours, theirs = new.label, held.label
+    same_files = [old.label for old in earlier if old.digest == new.digest]
+    if ours.time and theirs.time and ours.time != theirs.time:
+        return _by_time(new, held, seen=bool(same_files))
+    if ours.order and theirs.order and ours.order != theirs.order:
+        return _by_file_number(new, held, seen=bool(same_files))
+    if new.digest == held.digest:
+        return Outcome.SAME
+    rank = ours.time, ours.order
+    if any(rank) and rank in {(old.time, old.order) for old in same_files}:
+        return Outcome.OLDER
+    held_is_ranked = theirs.time or theirs.order
+    if not same_files:
+        return Outcome.DOUBT if held_is_ranked or new.file_date < held.file_date else Outcome.NEWER
+    # A student may send an old file again with its old date. Only its download tells.
+    held_saved = held.saved or datetime.fromisoformat(held.collected).timestamp()
+    if new.file_date > (held.file_date or held_saved):
+        return Outcome.DOUBT if held_is_ranked else Outcome.RETURNED
+    return Outcome.OLDER if new.saved < held_saved else Outcome.DOUBT
+
+
+def _by_time(new: Attempt, held: Attempt, *, seen: bool) -> Outcome:
+    if new.label.time < held.label.time:
+        return Outcome.OLDER
+    # Moodle's time comes from another file, which may be newer than the download.
+    may_be_old = new.digest == held.digest or (seen and new.file_date <= held.file_date)
+    return Outcome.DOUBT if may_be_old and new.label.system == "moodle" else Outcome.NEWER
+
+
+def _by_file_number(new: Attempt, held: Attempt, *, seen: bool) -> Outcome:
+    """Canvas lets a student hand in a file that they uploaded earlier, under its old number."""
+    if new.label.order < held.label.order:
+        return Outcome.DOUBT if new.file_date > held.file_date else Outcome.OLDER
+    return Outcome.OLDER if seen and new.file_date < held.file_date else Outcome.NEWER
+
+
+def oldest_first(attempts: list[Attempt]) -> list[Attempt]:
+    """Sort by the best evidence that all of them have."""
+    if all(each.label.time for each in attempts):
+        return sorted(attempts, key=lambda each: (each.label.time, each.collected))
+    if all(each.label.order for each in attempts):
+        return sorted(attempts, key=lambda each: (each.label.order, each.collected))
+    return sorted(attempts, key=lambda each: (each.collected, each.label.time))
