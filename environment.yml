@@ -13,10 +13,11 @@ dependencies:
   - matplotlib-base>=3.8
   - nbgrader>=0.9.5,<0.10
   - numpy>=2.0
+  - pandas>=2.2
   - psutil>=5.9
   - pytest>=8.2
   - scipy>=1.13
-  - sqlalchemy>=2.0
+  - sqlalchemy>=2.1
   - sympy>=1.13
   - tqdm>=4.66
   - hypothesis>=6.100

@@ -1,3 +1,3 @@
 """Run a course of Jupyter notebooks: release, grade, give feedback."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,8 +1,19 @@
-"""The two ways in which work can fail without it being a bug."""
+"""The ways in which work can fail without it being a bug."""
 
 
 class CourseError(Exception):
     """Stops a command. The message gives the instructor the cause and the next step."""
+
+
+class NoConfinement(CourseError):
+    """This machine cannot be shown to confine student code. It is given the reason."""
+
+    def __str__(self) -> str:
+        return (
+            f"This machine cannot confine student code: {self.args[0]}. Grade on Linux or in WSL, "
+            "or go without confinement, which lets student code read and change your files: "
+            "pass --unconfined or, for nbgrader, set c.GradingExporter.unconfined = True."
+        )
 
 
 class SetAside(Exception):

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, text: str | bytes) -> None:
     """Put `text` in `path`, leaving the file untouched if it holds that already."""
-    data = text.encode("utf-8", "replace")
+    data = text if isinstance(text, bytes) else text.encode("utf-8", "replace")
     with suppress(FileNotFoundError):
         if path.read_bytes() == data:
             return

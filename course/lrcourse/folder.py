@@ -117,4 +117,9 @@ class Assignment:
         # Several times as fast as pathlib, which tells in a class of thousands.
         pattern, submitted = f"*/{glob.escape(self.name)}/", self.course.root / "submitted"
         found = glob.iglob(pattern, root_dir=submitted)  # noqa: PTH207
-        return sorted(path.partition(os.sep)[0] for path in found)
+        return sorted(filter(is_text, (path.partition(os.sep)[0] for path in found)))
+
+
+def is_text(name: str) -> bool:
+    """Tell whether a file's name is valid UTF-8, as a student's id in the gradebook must be."""
+    return name.encode(errors="replace").decode() == name

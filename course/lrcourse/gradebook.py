@@ -6,6 +6,7 @@ which is slower than grading, and can leave half a submission behind.
 
 import hashlib
 import os
+import re
 import sysconfig
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,9 +21,12 @@ from sqlalchemy.exc import DatabaseError
 from lrcourse.errors import CourseError
 from lrcourse.folder import Assignment, Course
 from lrcourse.marking.marks import Mark, Marks
+from lrcourse.nbgrader_settings import database_url
 from lrcourse.reporting.results import Entry
 
 _CHANGED = "This has changed since you marked it. Mark it again, or click Resolve. "
+_OLD_COMMENT = "\nNot sent, as you wrote it for an earlier answer: "
+_STAMP = re.compile(r"\(file (\w+), answer (\w+)(?:, scripts (\w+))?\)")
 
 
 @contextmanager
@@ -37,7 +41,7 @@ def opened(course: Course, *, create: bool = False) -> Iterator[Any]:
             f"There is no {path}. Restore it, or run `lrcourse release` to start one."
         )
     try:
-        with api.Gradebook(f"sqlite:///{path}", course_id="") as book:
+        with api.Gradebook(database_url(course.root), course_id="") as book:
             yield book
     except DatabaseError as error:
         raise CourseError(f"{path} cannot be used, and is unchanged: {error.orig}.") from None
@@ -92,12 +96,13 @@ def save(
 ) -> dict[str, dict[str, Entry]]:
     """Store automatic scores in one transaction, and return these students' entries.
 
-    Manual scores and comments are left alone.
+    Manual scores are left alone, and so are comments unless their answer has changed.
     """
     with opened(assignment.course) as book:
         notebook = _notebook(book, assignment)
         _add_submissions(book.db, notebook, times)
-        grades, stamps = [], []
+        grades: list[dict[str, object]] = []
+        stamps: list[dict[str, object]] = []
         entries: dict[str, dict[str, Entry]] = defaultdict(dict)
         for grade in _grades(book, notebook, min(class_marks) if len(class_marks) == 1 else ""):
             if (marks := class_marks.get(grade.student)) is None:
@@ -106,10 +111,12 @@ def save(
             score = mark.score if mark else 0.0  # A practice cell, worth nothing.
             waits = score is None
             if mark and grade.comment_id:
-                stamp, waits = _stamp(grade, mark, marks)
+                stamp, comment, waits = _stamp(grade, mark, marks)
                 if stamp != grade.stamp:
                     stamps.append({"id": grade.comment_id, "auto_comment": stamp})
-                    grade = grade._replace(stamp=stamp)
+                if comment != grade.comment:
+                    stamps[-1]["manual_comment"] = comment
+                grade = grade._replace(stamp=stamp, comment=comment)
             if (score, waits) != (grade.auto, grade.flagged):
                 grades.append({"id": grade.id, "auto_score": score, "needs_manual_grade": waits})
                 grade = grade._replace(auto=score, flagged=waits)
@@ -120,22 +127,26 @@ def save(
     return entries
 
 
-def _stamp(grade: _Grade, mark: Mark, marks: Marks) -> tuple[str, bool]:
-    """Return a note of which work a grade is for, and whether it waits for the instructor.
+def _stamp(grade: _Grade, mark: Mark, marks: Marks) -> tuple[str, str | None, bool]:
+    """Return a note of which work a grade is for, the comment to send, and whether it waits.
 
     The note is kept as nbgrader's automatic comment, so that it changes in the same transaction
     as the score. Formgrader shows it in the empty comment box, and students never see it.
     """
-    file, old = marks.submission[:8], grade.stamp or ""
+    file, scripts = marks.submission[:8], (marks.scripts or "")[:8]
     answer = hashlib.sha256(mark.source.encode()).hexdigest()[:8] if mark.source else file
-    stamp = f"Comments (file {file}, answer {answer})"
+    stamp = f"Comments (file {file}, answer {answer}{f', scripts {scripts}' if scripts else ''})"
+    changed = False
+    if old := _STAMP.search(grade.stamp or ""):
+        resubmitted = old[1] != file or old[3] not in {None, scripts}
+        changed = resubmitted and (old[2] != answer or mark.score != grade.auto)
+    comment, earlier = grade.comment, "".join((grade.stamp or "").partition(_OLD_COMMENT)[1:])
+    if changed and comment:
+        earlier = _OLD_COMMENT + comment + earlier
+        comment = None
+    held = grade.by_hand and (changed or grade.changed_since_marked)
     unscored = mark.score is None and grade.manual is None
-    if not grade.by_hand:
-        return stamp, unscored
-    resubmitted = bool(old) and f"file {file}" not in old
-    changed = resubmitted and (f"answer {answer}" not in old or mark.score != grade.auto)
-    waits = changed or grade.changed_since_marked
-    return _CHANGED * waits + stamp, waits or unscored
+    return (_CHANGED if held else "") + stamp + earlier, comment, held or unscored
 
 
 def read(assignment: Assignment, only: str = "") -> dict[str, dict[str, Entry]]:

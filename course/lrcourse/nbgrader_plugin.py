@@ -7,6 +7,8 @@ some that students really hand in. `nbgrader_config.py` names them.
 import os
 import textwrap
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import copy
 from functools import partial
 from pathlib import Path
@@ -14,17 +16,21 @@ from typing import Any
 
 from nbconvert.exporters import Exporter, NotebookExporter
 from nbgrader.converters import NbGraderException
+from nbgrader.exchange import ExchangeError
+from nbgrader.exchange.default import ExchangeReleaseFeedback
 from traitlets import Bool
 
 from lrcourse import gradebook
 from lrcourse.authoring.release import release
 from lrcourse.errors import CourseError
 from lrcourse.folder import Assignment, Course
-from lrcourse.marking.grade import grade_one, require_confinement
+from lrcourse.marking.grade import grade_one
 from lrcourse.marking.marks import Marks, material_fingerprint
 from lrcourse.marking.worker import Worker
+from lrcourse.nbgrader_settings import update_config
 from lrcourse.reporting.exchange import address_feedback, pass_on_time
 from lrcourse.reporting.feedback import Feedback
+from lrcourse.reporting.refresh import refresh_feedback
 from lrcourse.reporting.results import combine
 
 
@@ -46,20 +52,33 @@ class ReleaseExporter(NotebookExporter):
         parent.convert_notebooks = partial(_release, parent)
 
 
-def _release(converter: Any) -> None:
+@contextmanager
+def _locked(app: Any, failure: type[Exception] = NbGraderException) -> Iterator[Course]:
+    """Hold the course's lock, and turn our errors into one that nbgrader shows as a message."""
     try:
-        course = Course.find(Path(converter.coursedir.root))
+        course = Course.find(Path(app.coursedir.root))
         with course.locked():
-            for assignment in course.assignments(list(converter.assignments)):
-                if assignment.released.exists() and not converter.force:
-                    converter.log.info(f"Skipping {assignment.name}, which is released already.")
-                    continue
-                for news in [*release(assignment), f"Released {assignment.name}."]:
-                    converter.log.info(news)
+            update_config(course)
+            yield course
     except CourseError as error:
         # Formgrader shows its log unwrapped.
-        converter.log.error(textwrap.fill(str(error), 60, break_long_words=False))
-        raise NbGraderException(str(error)) from None
+        app.log.error(textwrap.fill(str(error), 60, break_long_words=False))
+        raise failure(str(error)) from None
+
+
+def _release(converter: Any) -> None:
+    with _locked(converter) as course:
+        for assignment in course.assignments(list(converter.assignments)):
+            if assignment.released.exists() and not converter.force:
+                converter.log.info(f"Skipping {assignment.name}, which is released already.")
+                continue
+            for news in [*release(assignment), f"Released {assignment.name}."]:
+                converter.log.info(news)
+
+
+def _run_locked(converter: Any) -> None:
+    """Take the lock before nbgrader starts, as it first deletes what it made the last time."""
+    converter.convert_notebooks = _locked(converter)(converter.convert_notebooks)
 
 
 class GradingExporter(NotebookExporter):
@@ -74,6 +93,7 @@ class GradingExporter(NotebookExporter):
         parent.coursedir = copy(parent.coursedir)
         parent.coursedir.ignore = ["*"]
         self.workers: dict[str, Worker] = {}
+        _run_locked(parent)
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
         assignment, student = _job(self, resources)
@@ -91,8 +111,6 @@ class GradingExporter(NotebookExporter):
 
     def _worker(self, assignment: Assignment) -> Worker:
         if assignment.name not in self.workers:
-            if not self.unconfined:
-                require_confinement("set c.GradingExporter.unconfined = True in nbgrader_config.py")
             worker = self.workers[assignment.name] = Worker(
                 assignment, confined=not self.unconfined
             )
@@ -105,6 +123,10 @@ class FeedbackExporter(Exporter):
 
     file_extension = ".html"
 
+    def __init__(self, parent: Any, **options: Any) -> None:
+        super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
+        _run_locked(parent)
+
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
         assignment, student = _job(self, resources)
         marks = Marks.load(assignment, student)
@@ -113,3 +135,21 @@ class FeedbackExporter(Exporter):
         result = combine(marks, gradebook.read(assignment, student)[student])
         address_feedback(assignment, student)
         return Feedback(assignment).page(student, result), resources | {"output_extension": ".html"}
+
+
+class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
+    """Puts the newest marks in the pages before they go out."""
+
+    coursedir: Any
+
+    def copy_files(self) -> None:
+        folders = self.coursedir
+        with _locked(self, ExchangeError) as course:
+            [assignment] = course.released([folders.assignment_id])
+            pages = course.root.glob(f"feedback/{folders.student_id or '*'}/{assignment.name}")
+            outdated = refresh_feedback(assignment, sorted(page.parent.name for page in pages))
+            for student in outdated:
+                self.log.warning(f"Not released, as {student}'s work must be graded again.")
+            self.coursedir = copy(folders)
+            self.coursedir.student_id_exclude = ",".join([folders.student_id_exclude, *outdated])
+            super().copy_files()

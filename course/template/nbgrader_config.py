@@ -23,3 +23,10 @@ c.GenerateFeedback.exporter_class = "lrcourse.nbgrader_plugin.FeedbackExporter"
 # nbgrader cannot grade a renamed notebook, so have the exchange refuse one. Students do not read
 # this file, so their own nbgrader_config.py needs this line too, and the exchange's folder.
 c.ExchangeSubmit.strict = True
+
+try:
+    from lrcourse.nbgrader_settings import add_settings
+except ImportError:
+    pass  # The three exporters then stop nbgrader.
+else:
+    add_settings(c)

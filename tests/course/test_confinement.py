@@ -9,6 +9,7 @@ from contextlib import closing
 import psutil
 import pytest
 
+from lrcourse.errors import NoConfinement
 from lrcourse.folder import MATERIAL, Course
 from lrcourse.intake.notebook import Cell
 from lrcourse.intake.program import Program
@@ -143,3 +144,38 @@ def test_libraries_stay_readable_around_a_hidden_folder(tmp_path):
     hidden = [tmp_path / "course", tmp_path / "packages/lrcourse"]
     assert [*system._without(tmp_path / "packages", hidden)] == [tmp_path / "packages/numpy"]
     assert [*system._without(tmp_path / "course/.venv", hidden)] == [tmp_path / "course/.venv"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("system.confine_files = lambda *_: None", "can still read the course's secret"),
+        ("system.system_call_filter = lambda: int", "can still open a socket"),
+        # As on a disk where Landlock cannot grant a folder.
+        ("system._without = lambda path, _: [path] * (path.name == 'lib')", "cannot import"),
+        ("system.confine_files = lambda *_: 1 / 0", "its kernel refuses the rules"),
+        ("system.system_call_filter = lambda: sys.exit", "ends as soon as it is confined"),
+    ],
+)
+def test_a_machine_that_fails_the_probe_is_refused(released, monkeypatch, fault, cause):
+    with pytest.raises(NoConfinement, match=cause):
+        launch_with(fault, released, monkeypatch)
+
+
+def test_a_kernel_that_refuses_landlocks_scopes_still_confines(released, monkeypatch):
+    refusing = "from py_landlock import landlock as l; real = l.create_ruleset; "
+    refusing += "l.create_ruleset = lambda rules: 1 / 0 if rules.scoped else real(rules)"
+    with closing(launch_with(refusing, released, monkeypatch)) as launcher:
+        assert "PermissionError" in attempt(launcher, f"os.kill({os.getpid()}, 0)").raised
+
+
+def launch_with(fault, released, monkeypatch):
+    """Start a server in which one part of the system behaves as `fault` makes it."""
+    start = f"import sys; from lrcourse.sandbox import server, system; {fault}; server.main()"
+    popen = subprocess.Popen
+
+    def faulty(command, **options):
+        return popen([sys.executable, "-P", "-c", start, command[-1]], **options)
+
+    monkeypatch.setattr(subprocess, "Popen", faulty)
+    return Launcher(Course.find(released.root), confined=True)

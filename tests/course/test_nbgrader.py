@@ -4,6 +4,7 @@ import shutil
 
 import nbformat
 import pytest
+from filelock import FileLock
 from nbconvert import HTMLExporter
 from nbgrader.api import Gradebook
 
@@ -123,3 +124,44 @@ def test_nbgrader_never_gives_a_mark_of_its_own(classroom, fault):
     nbgrader(classroom, "autograde", NAME, fails=fault != "configuration broken")
     assert not any(score for score, _ in scores(classroom).values())
     assert set(classroom.exported().values()) == {("", "ungraded", "")}
+
+
+@pytest.mark.parametrize("command", ["autograde", "generate_feedback"])
+def test_nbgrader_leaves_the_course_to_a_command_that_is_at_work(classroom, command):
+    classroom.hand_in("ada", classroom.notebook())
+    classroom.grade()
+    with FileLock(classroom.root / ".lock"):
+        refused = nbgrader(classroom, command, NAME, "--force", fails=True)
+    assert "Another lrcourse command" in refused.stderr
+    assert classroom.exported()["ada", "variance"] == ("2", "correct", "")
+    assert classroom.assignment.feedback("ada").exists()
+
+
+def test_released_feedback_has_the_newest_marks_and_no_page_for_older_work(classroom, tmp_path):
+    for student in ("ada", "bo"):
+        classroom.hand_in(student, classroom.notebook(written="So."))
+    classroom.grade()
+    classroom.mark("ada", classroom.written, 1.5, "Marked since.")
+    classroom.hand_in("bo", classroom.notebook(written="So, as I now see."))
+    (exchange := tmp_path / "exchange").mkdir()
+    done = classroom.run(
+        "release_feedback", NAME, f"--Exchange.root={exchange}", program="nbgrader"
+    )
+    [page] = [path.read_text("utf-8") for path in exchange.rglob("*.html")]
+    assert ("19.5" in page, "Marked since." in page) == (True, True)
+    assert "bo's work must be graded again" in done.stderr
+
+
+def test_any_character_may_be_in_the_course_folders_name(released, tmp_path):
+    root = tmp_path / "Stats [A] 101? Fall%202026 {x} #é*"
+    shutil.copytree(released.root, root, ignore=shutil.ignore_patterns("release", "gradebook.db"))
+    classroom = type(released)(root)
+    classroom.run("release")
+    classroom.hand_in("ada", classroom.notebook())
+    classroom.grade()
+    classroom.hand_in("bo", classroom.notebook())
+    nbgrader(classroom, "autograde", NAME)
+    nbgrader(classroom, "generate_feedback", NAME)
+    assert [classroom.exported()[x, "variance"][0] for x in ("ada", "bo")] == ["2", "2"]
+    assert classroom.assignment.feedback("bo").exists()
+    assert list(tmp_path.iterdir()) == [root]

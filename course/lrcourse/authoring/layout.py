@@ -30,7 +30,7 @@ def enter_layout(assignment: Assignment, released: Any, *, discard_marks: bool) 
         if handed_in := len(notebook.submissions):
             known = {cell.name for cell in notebook.grade_cells}
             news += [
-                f"{key} is new, so the {handed_in} notebooks graded so far earn nothing for it."
+                f"{key} is new, so the {handed_in} notebooks graded so far are scored without it."
                 for key in points
                 if points[key] and key not in known
             ]

@@ -16,11 +16,14 @@ from traitlets.config.loader import PyFileConfigLoader
 
 from lrcourse.authoring.create import copy_files
 from lrcourse.authoring.layout import enter_layout
+from lrcourse.authoring.leaks import remove_leftovers, require_clean
 from lrcourse.authoring.practice import write_practice
 from lrcourse.errors import CourseError
 from lrcourse.files import write_whole
 from lrcourse.folder import MATERIAL, Assignment
 from lrcourse.intake.editions import remember_release
+from lrcourse.intake.notebook import read_course_cells
+from lrcourse.nbgrader_settings import update_config
 from lrcourse.sandbox.system import package_folder
 from lrlib.checking import record
 
@@ -50,11 +53,11 @@ def release(assignment: Assignment, *, discard_marks: bool = False) -> list[str]
         except CourseError as cause:
             why = str(cause).rstrip(".")
             raise CourseError(f"{assignment.name} was not released: {why}.") from None
-        target = assignment.released.parent
+        target, relative = assignment.released.parent, Path(*assignment.released.parts[-2:])
         target.parent.mkdir(exist_ok=True)
         if target.exists():
             with suppress(CourseError, OSError):  # A damaged release is the one to replace.
-                remember_release(assignment, {cell.source for cell in notebook.cells})
+                remember_release(assignment, read_course_cells(Path(staging, relative)))
             target.rename(Path(staging, ".previous"))
         shutil.move(Path(staging, assignment.name), target)
     return news
@@ -64,6 +67,7 @@ def student_folder(assignment: Assignment, staging: Path) -> Any:
     """Make `staging/<assignment>/`, with all that students get, and return its notebook."""
     practice = write_practice(assignment)
     root = assignment.course.root
+    update_config(assignment.course)
     try:
         config = PyFileConfigLoader("nbgrader_config.py", str(root)).load_config()
     except Exception as error:
@@ -89,6 +93,9 @@ def student_folder(assignment: Assignment, staging: Path) -> Any:
             raise CourseError(f"{facts.grade_id} has points, which only an answer cell can earn.")
         if answer and not utils.is_grade(cell):
             raise CourseError(f"{facts.grade_id} has no points. Make it a manually graded answer.")
+    remove_leftovers(notebook)
+    require_clean(read_course_cells(assignment.source), notebook)
+    nbformat.write(notebook, folder / assignment.released.name)
     copy_files(MATERIAL / "course" / "student", folder)
     copy_files(package_folder("lrlib"), folder / "lrlib")
     write_whole(folder / record.FILE_NAME, practice)

@@ -7,13 +7,13 @@ from typing import Any
 
 from lrcourse.errors import CourseError
 from lrcourse.intake.notebook import coded_cells, read_course_cells
-from lrcourse.intake.program import course_program
+from lrcourse.intake.program import CourseCode
 
 
 @cache
 def load_solutions(source: Path) -> dict[str, Callable[..., object]]:
     cells = read_course_cells(source)
-    program = course_program(cells)
+    program = CourseCode(cells).program
     namespace: dict[str, Any] = {}
     for block in program.blocks:
         error = block.syntax_error

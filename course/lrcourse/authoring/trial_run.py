@@ -15,7 +15,7 @@ from lrcourse.files import write_whole
 from lrcourse.folder import SECRET_FILE, Assignment, Course
 from lrcourse.marking.grade import grade_one
 from lrcourse.marking.worker import Worker
-from lrcourse.sandbox.system import why_no_confinement
+from lrcourse.sandbox.launcher import can_confine
 
 
 def release_faults(original: Assignment) -> list[str]:
@@ -31,7 +31,7 @@ def release_faults(original: Assignment) -> list[str]:
 def _grading_faults(assignment: Assignment) -> list[str]:
     faults = []
     # All the code is the course's own, so a machine with no confinement is no risk.
-    with closing(Worker(assignment, confined=not why_no_confinement())) as worker:
+    with closing(Worker(assignment, confined=can_confine(assignment.course))) as worker:
         for notebook, answers in (("blank", {}), ("solved", simulate.solutions(assignment))):
             path = assignment.submitted(notebook) / assignment.released.name
             write_whole(path, simulate.filled_in(assignment, answers))

@@ -7,7 +7,7 @@ from lrcourse.authoring.exercise import Exercise
 from lrcourse.authoring.solutions import load_solutions
 from lrcourse.errors import SetAside
 from lrcourse.intake.notebook import coded_cells, read_course_cells, written_cells
-from lrcourse.intake.program import course_program
+from lrcourse.intake.program import CourseCode
 from lrcourse.marking.worker import Desk
 from lrlib.checking.verdict import judge
 from lrlib.checking.watch import Watch
@@ -24,10 +24,10 @@ def notebook_faults(desk: Desk) -> list[str]:
         for name in desk.checks.exercises
         if name not in coded
     ]
-    program = course_program(cells)
-    for number, block in enumerate(program.blocks):
-        if not block.answers and not block.cell.grade_id.startswith("setup"):
-            bound = {n for each in program.statements if each.block == number for n in each.binds}
+    for block in CourseCode(cells).program.blocks:
+        bound = {name for each in block.statements for name in each.binds}
+        lecture = not block.answers and not block.cell.grade_id.startswith("setup")
+        if lecture and (bound or block.syntax_error):
             faults.append(
                 f"The cell that starts {block.cell.source[:40]!r} binds {sorted(bound)}. An "
                 "illustration binds no names. A set-up cell has an id that starts with 'setup'."
@@ -71,7 +71,7 @@ def _fault(
     practice = seed == PRACTICE
     if practice and exercise.letters:
         return ""
-    # Watching is slow, and what runs does not depend on the data.
+    # What runs does not depend on the data.
     answer = exercise.answered_by(function, Watch(exercise.ruled_out, {}) if seed == 0 else None)
     try:
         data = "practice" if practice else f"verify {seed}"

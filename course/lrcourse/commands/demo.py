@@ -10,7 +10,6 @@ from lrcourse.commands import say
 from lrcourse.files import write_whole
 from lrcourse.marking import grade as grading
 from lrcourse.reporting.summary import summary
-from lrcourse.sandbox.system import why_no_confinement
 
 
 def run(folder: Path | None, students: int) -> None:
@@ -23,14 +22,15 @@ def run(folder: Path | None, students: int) -> None:
     from lrcourse.lms.standing import standings
     from lrcourse.reporting.export import write_by_student
     from lrcourse.reporting.report import report_page
+    from lrcourse.sandbox.launcher import can_confine
 
     assignments = course.assignments()
+    confined = can_confine(course)  # All the code is our own, so going without is no risk.
     slips: dict[Path, int] = {}
     for seed, assignment in enumerate(assignments):
         release(assignment)
         simulate_class(assignment, students, seed)
-        # All the code is our own, so a machine with no confinement is no risk.
-        graded = grading.grade(assignment, confined=not why_no_confinement())
+        graded = grading.grade(assignment, confined=confined)
         print(summary(assignment, graded), end="\n\n", flush=True)
         for student, result in graded.results.items():
             slips[assignment.feedback(student)] = sum(r.status == "partial" for r in result.rows)

@@ -4,16 +4,18 @@ from collections import defaultdict
 from pathlib import Path
 
 from lrcourse.commands import say
-from lrcourse.folder import Assignment, Course
+from lrcourse.errors import NoConfinement
+from lrcourse.folder import Assignment, Course, is_text
 from lrcourse.marking import grade as grading
 from lrcourse.reporting.summary import summary
+from lrcourse.sandbox.system import why_no_confinement
 
 
 def run(names: list[str], force: bool, workers: int, unconfined: bool) -> None:
     course = Course.find(Path())
     assignments = course.released(names)
-    if not unconfined:
-        grading.require_confinement("pass --unconfined")
+    if not unconfined and (reason := why_no_confinement()):
+        raise NoConfinement(reason)
     with course.locked():
         for assignment in assignments:
             graded = grading.grade(
@@ -24,6 +26,12 @@ def run(names: list[str], force: bool, workers: int, unconfined: bool) -> None:
                 say(f"{student!r} keeps marks for {assignment.name}, which is no longer handed in.")
             if graded.results:
                 print(f"\nFeedback is in feedback/<student>/{assignment.name}/.")
+        from lrcourse.nbgrader_settings import update_config
+
+        update_config(course)
+    for path in (course.root / "submitted").glob("[!.]*/"):
+        if not is_text(path.name):
+            say(f"Not graded, as its name is not UTF-8, so rename it in submitted/: {path.name!a}")
     for first, *alike in _misplaced(course):
         more = f", and {len(alike)} more of that name" * bool(alike)
         say(f"Not graded, as it is not in submitted/<student>/<released name>/: {first!r}{more}")

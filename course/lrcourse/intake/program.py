@@ -1,144 +1,157 @@
-"""Work out which code to run for a notebook, statement by statement."""
+"""Work out which code to run for a notebook, and in what order."""
 
-import ast
+import builtins
 import re
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from lrcourse.errors import SetAside
+from lrcourse.intake.magics import without_magics
 from lrcourse.intake.notebook import Cell, coded_cells
-from lrcourse.intake.syntax import to_python
+from lrcourse.intake.reach import Reach
+from lrcourse.intake.statements import Statement, statements_of
+from lrcourse.intake.syntax import Translate, to_python
 
 MAX_STATEMENTS = 20_000
 
 
 @dataclass(frozen=True)
-class Statement:
-    """One top-level statement. Each runs by itself, so that an error stops no other."""
-
-    block: int
-    index: int
-    binds: frozenset[str]
-    reads: frozenset[str]
-    imports: bool
-
-
-@dataclass(frozen=True)
 class Block:
-    """A cell that will run."""
+    """A cell, read as Python."""
 
     cell: Cell
     python: str
-    answers: str = ""  # The exercise that the cell is tagged with.
-    from_course: bool = False
-    syntax_error: str = ""
+    statements: tuple[Statement, ...]
+    answers: str  # The exercise that the cell is tagged with.
+    from_course: bool
+    syntax_error: str
+
+    @property
+    def is_illustration(self) -> bool:
+        """A lecture's cell that sets no names, so that no answer can depend on it."""
+        lecture = self.from_course or (self.cell.grade_id and not self.answers)
+        sets = any(each.binds or each.changes for each in self.statements)
+        return bool(lecture) and not sets and not self.syntax_error
 
 
-@dataclass
+@dataclass(frozen=True)
 class Program:
-    exercises: list[str]
-    blocks: list[Block] = field(default_factory=list)
-    statements: list[Statement] = field(default_factory=list)
-    # The code without its comments and layout. The test data depend on it.
-    tree: str = ""
+    """Cells to run. Each statement runs by itself, unless this is to run `as_in_a_kernel`."""
 
-    def add(self, cell: Cell, *, from_course: bool = False) -> None:
-        answers = cell.grade_id if cell.kind == "code" and cell.grade_id in self.exercises else ""
-        python, module, syntax_error = to_python(cell.source)
-        statements = [_statement(len(self.blocks), *each) for each in enumerate(module.body)]
-        # Lecture illustrations bind no names, so no answer can depend on them. A student's copy
-        # differs from the course's if it is from an earlier release.
-        lecture = from_course or (cell.grade_id and not answers)
-        if lecture and not any(each.binds for each in statements) and not syntax_error:
-            return
-        self.blocks.append(Block(cell, python, answers, from_course, syntax_error))
-        self.statements += statements
-        with suppress(RecursionError):  # A sum of hundreds of terms is too deep to write out.
-            self.tree += f"{ast.unparse(module)}\n"
+    exercises: list[str]
+    blocks: list[Block]
+    as_in_a_kernel: bool = False
+
+    @cached_property
+    def reach(self) -> Reach:
+        without_stubs = (each for each in self.blocks if not (each.from_course and each.answers))
+        return Reach(statement for block in without_stubs for statement in block.statements)
+
+    @cached_property
+    def needed(self) -> set[Statement]:
+        """The imports, and whatever an answer may rest on. The other statements are scratch."""
+        given = [each for block in self.blocks if block.from_course for each in block.statements]
+        imports = [each for each in self.reach.statements if each.imports]
+        return {*given, *imports, *self.reach.of(*self.exercises)}
 
     def imports(self) -> list[str]:
-        nodes = (node for block in self.blocks for node in ast.parse(block.python).body)
-        return [
-            ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)
-        ]
+        statements = (each for block in self.blocks for each in block.statements)
+        return [each.text for each in statements if each.text.startswith(("import ", "from "))]
 
-    def needed(self) -> set[Statement]:
-        """Return the imports, and the statements that bind a name which an answer may rest on."""
-        binders = defaultdict(list)
-        for statement in self.statements:
-            for name in statement.binds:
-                binders[name].append(statement)
-        needed = {statement for statement in self.statements if statement.imports}
-        names = list(self.exercises)
-        while names:
-            for statement in binders.pop(names.pop(), []):
-                needed.add(statement)
-                names += statement.reads
-        return needed
-
-    def blocks_meant_for(self, exercise: str) -> list[int]:
-        """List the blocks that look like attempts at `exercise`, the likeliest first."""
+    def blocks_meant_for(self, exercise: str) -> list[Block]:
+        """List the student's cells that look like attempts at `exercise`, the likeliest first."""
         meant = [
-            (block.answers == exercise, number)
-            for number, block in enumerate(self.blocks)
+            block
+            for block in reversed(self.blocks)
             if not block.from_course
-            and (block.answers == exercise or _defines([exercise], block.cell))
+            and (block.answers == exercise or defines([exercise], block.cell.source))
         ]
-        return [number for _, number in sorted(meant, reverse=True)]
+        return sorted(meant, key=lambda block: block.answers != exercise)
 
 
-def course_program(cells: list[Cell]) -> Program:
-    """Return the cells of a course notebook that define something: its set-up and its answers."""
-    program = Program(list(coded_cells(cells)))
-    for cell in cells:
-        if cell.kind == "code":
-            program.add(cell, from_course=True)
-    return program
+class CourseCode:
+    """The code of a course notebook, read once for the whole class."""
+
+    def __init__(self, cells: list[Cell]) -> None:
+        self.exercises = list(coded_cells(cells))
+        code = [cell for cell in cells if cell.kind == "code"]
+        blocks = [read_block(x, self.exercises, without_magics, from_course=True) for x in code]
+        self.by_source = {block.cell.source: block for block in blocks}
+        # The cells that define something: the set-up, and the solutions or their stubs.
+        self.program = Program(self.exercises, [x for x in blocks if not x.is_illustration])
 
 
-def student_program(setup: Program, given: list[Cell], cells: list[Cell]) -> Program:
-    """Return the course's set-up, followed by every cell that is not as the course gave it."""
-    program = Program(setup.exercises, list(setup.blocks), list(setup.statements))
-    untouched = {cell.source for cell in given}
-    own = [cell for cell in cells if cell.source not in untouched]
-    # An answer whose cell became text by a stray key still counts. It runs first, so that a
-    # discarded attempt kept as text never beats one in code.
-    as_text = [cell for cell in own if cell.kind != "code" and _defines(program.exercises, cell)]
-    for cell in as_text + [cell for cell in own if cell.kind == "code"]:
-        program.add(cell)
-        if len(program.statements) > MAX_STATEMENTS:
-            raise SetAside(f"The notebook has more than {MAX_STATEMENTS:,} statements.")
-    return program
+class StudentCode:
+    """The code of a student's notebook, and the ways in which it can be run."""
+
+    def __init__(self, course: CourseCode, cells: list[Cell], translate: Translate) -> None:
+        self.exercises = exercises = course.exercises
+        self.in_order: list[Block] = []
+        as_text: list[Block] = []
+        count = 0
+        for cell in cells:
+            if cell.kind == "code" or defines(exercises, cell.source):
+                block = course.by_source.get(cell.source) or read_block(cell, exercises, translate)
+                (self.in_order if cell.kind == "code" else as_text).append(block)
+                if (count := count + len(block.statements)) > MAX_STATEMENTS:
+                    raise SetAside(f"The notebook has more than {MAX_STATEMENTS:,} statements.")
+        # An answer whose cell became text by a stray key still counts. It runs first, so that a
+        # discarded attempt kept as text never beats one in code.
+        own = [x for x in as_text + self.in_order if not x.from_course and not x.is_illustration]
+        self.own = {statement for block in own for statement in block.statements}
+        self.program = Program(exercises, course.program.blocks + own)
+
+    def seed_text(self, exercise: str) -> str:
+        """Return the student's code that the answer can reach. Its test data depend on this."""
+        reached = self.program.reach.of(exercise) & self.own
+        texts = {each.text for each in reached if each.holds_data or not each.imports}
+        return "\n".join(sorted(texts))
+
+    def has_one_meaning(self, exercise: str) -> bool:
+        """Tell whether every way to run the notebook must give the same answer."""
+        return self._leaves_libraries_alone and self.program.reach.is_simple(exercise)
+
+    def in_a_kernel(self, exercise: str) -> Iterator[Program]:
+        """Yield the cells up to the end, to the exercise's own check, and to its last check."""
+        yield self._kernel(self.in_order)
+        checks = list(self._checks(exercise))
+        own = [place for place in checks if self.in_order[place[0]].is_illustration]
+        for number, index in sorted({*own[:1], *own[-1:], *checks[:1], *checks[-1:]}, reverse=True):
+            block = self.in_order[number]
+            start = replace(block, statements=block.statements[:index])
+            yield self._kernel([*self.in_order[:number], start])
+
+    def is_checked_after(self, exercise: str, block: Block) -> bool:
+        """Tell whether the notebook runs `check` on the exercise in that cell or below it."""
+        numbers = [number for number, _ in self._checks(exercise)]
+        return any(each is block for each in self.in_order[: max(numbers, default=-1) + 1])
+
+    @cached_property
+    def _leaves_libraries_alone(self) -> bool:
+        # A call such as np.seterr(all="raise") changes an answer that never mentions it.
+        harmless = {*vars(builtins), *self.exercises, "check", "display", "trying", ".array"}
+        return all(each.calls <= harmless and not each.changes for each in self.own)
+
+    def _checks(self, exercise: str) -> Iterator[tuple[int, int]]:
+        for number, block in enumerate(self.in_order):
+            for index, statement in enumerate(block.statements):
+                if exercise in statement.checks:
+                    yield number, index
+
+    def _kernel(self, blocks: list[Block]) -> Program:
+        sound = [each for each in blocks if not each.syntax_error and not each.is_illustration]
+        return Program(self.exercises, sound, as_in_a_kernel=True)
 
 
-def _defines(exercises: list[str], cell: Cell) -> bool:
+def read_block(
+    cell: Cell, exercises: list[str], translate: Translate, *, from_course: bool = False
+) -> Block:
+    answers = cell.grade_id if cell.kind == "code" and cell.grade_id in exercises else ""
+    python, syntax_error = to_python(cell.source, translate)
+    return Block(cell, python, statements_of(python), answers, from_course, syntax_error)
+
+
+def defines(exercises: Iterable[str], source: str) -> bool:
     names = "|".join(map(re.escape, exercises))
-    return bool(re.search(rf"^[ \t]*def +({names})\b", cell.source, re.MULTILINE))
-
-
-def _statement(block: int, index: int, node: ast.stmt) -> Statement:
-    parts = list(ast.walk(node))
-    reads = {part.id for part in parts if isinstance(part, ast.Name)}
-    if isinstance(node, ast.FunctionDef):
-        reads -= {part.arg for part in node.args.args}
-        reads -= {name for step in node.body for name in _bindings(step)}
-    imports = not isinstance(node, ast.FunctionDef) and ast.alias in map(type, parts)
-    return Statement(block, index, frozenset(_bindings(node)), frozenset(reads), imports)
-
-
-def _bindings(statement: ast.AST) -> Iterator[str]:
-    waiting = [statement]
-    while waiting:
-        match node := waiting.pop():
-            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
-                yield node.name
-            case ast.alias():
-                yield (node.asname or node.name).partition(".")[0]
-            case ast.Name(ctx=ast.Store()):
-                yield node.id
-            case ast.Lambda() | ast.comprehension():
-                pass
-            case _:
-                waiting += ast.iter_child_nodes(node)
+    return bool(re.search(rf"^[ \t]*def +({names})\b", source, re.MULTILINE))

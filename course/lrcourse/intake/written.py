@@ -1,8 +1,11 @@
 """Find a written answer in a student's notebook."""
 
+import keyword
+import re
 from itertools import takewhile
 
 from lrcourse.intake.notebook import Cell, answer_cells
+from lrcourse.intake.program import defines
 
 
 def written_answer(name: str, released: list[Cell], cells: list[Cell]) -> str | None:
@@ -36,14 +39,29 @@ def written_answer(name: str, released: list[Cell], cells: list[Cell]) -> str | 
     lines = [line for n in sorted(near) if is_own(n) for line in cells[n].source.splitlines()]
     if text := "\n".join(line for line in lines if _plain(line) not in stub).strip():
         return text
-    elsewhere = any(_is_prose(cell) for n, cell in enumerate(cells) if is_own(n) and n not in near)
+    given_lines = {line for source in given for line in source.splitlines()}
+    elsewhere = any(
+        _has_prose(cell, given_lines, is_answer=bool(defines(answers, cell.source)))
+        for number, cell in enumerate(cells)
+        if cell.source not in given and not (number in near and is_own(number))
+    )
     untouched = any(cells[n].grade_id == name or _has_line(cells[n], stub[0]) for n in near if stub)
     return "" if untouched and not elsewhere else None
 
 
-def _is_prose(cell: Cell) -> bool:
-    lines = [line.strip() for line in cell.source.splitlines() if line.strip()]
-    return bool(lines) and (cell.kind != "code" or all(line[0] == "#" for line in lines))
+def _has_prose(cell: Cell, given_lines: set[str], *, is_answer: bool) -> bool:
+    """In code, prose can be a comment, a string or bare words, but not inside a function."""
+    if cell.kind != "code" and not is_answer:
+        return bool(cell.source.strip())
+    for line in set(cell.source.splitlines()) - given_lines:
+        if not line.startswith(("%", "!", " ", "\t") if is_answer else ("%", "!")):
+            # In Python itself, one of any two words in a row is a keyword.
+            pairs = re.findall(r"\b(?=([^\W\d]+) +([^\W\d]+))", line)
+            if line[:1] == "#" or any(not any(map(keyword.iskeyword, pair)) for pair in pairs):
+                return True
+            if re.search(r"[^\0-\x7f]{4}", line):  # Some languages put no spaces between words.
+                return True
+    return False
 
 
 def _has_line(cell: Cell, wanted: str) -> bool:

@@ -1,176 +1,118 @@
-"""Mark each exercise of one running notebook, so that a slip costs once."""
+"""Mark each exercise of one notebook: its best reading counts, and a slip costs once."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from itertools import chain
 
-from lrcourse.authoring.exercise import Exercise
 from lrcourse.errors import SetAside
-from lrcourse.marking.checks import Checks
-from lrcourse.sandbox.session import Session, StandIn
-from lrlib.checking.inquiry import inquire
-from lrlib.checking.outcome import TIMEOUT, Outcome
-from lrlib.checking.trial import CheckResult
-from lrlib.checking.verdict import Loss, Verdict, judge
-
-_NOT_TRIED = Outcome(raised=(TIMEOUT,), error="not tried, as an earlier call never finished")
-
-
-@dataclass
-class _Attempt:
-    """One pass through an exercise's checks, with the exercises in `replaced` put right."""
-
-    session: Session
-    exercise: Exercise
-    replaced: list[str]
-    solution: StandIn
-    at_end: bool  # Whether it sees names as the whole notebook left them, not as its own cell did.
-    borrowed: set[str] = field(default_factory=set)
-    called: set[str] = field(default_factory=set)
-    errors: list[Outcome] = field(default_factory=list)
-    results: list[CheckResult] = field(default_factory=list)
-
-    @property
-    def timed_out(self) -> bool:
-        return any(TIMEOUT in error.raised for error in self.errors)
-
-    def __call__(self, arguments: tuple[Any, ...], source: str = "") -> Outcome:
-        if self.timed_out:
-            return _NOT_TRIED
-        name, adapter, ruled_out = (
-            self.exercise.name,
-            self.exercise.adapter,
-            self.exercise.ruled_out,
-        )
-        outcome = self.session.call(
-            name, arguments, adapter, ruled_out, self.replaced, self._borrow, self.at_end, source
-        )
-        # A process that was lost cannot say what it had called.
-        self.called.update(self.session.program.exercises if outcome.stopped else outcome.called)
-        if outcome.raised:
-            self.errors.append(outcome)
-        return outcome
-
-    def _borrow(self, name: str, arguments: tuple[Any, ...]) -> Outcome:
-        self.borrowed.add(name)
-        return self.solution(name, arguments)
+from lrcourse.marking.attempt import Attempt
+from lrcourse.marking.checks import Checks, seed_from
+from lrcourse.marking.readings import Reading, Readings
+from lrcourse.marking.unanswered import set_aside_if_the_grader_is_the_cause, unanswered
+from lrcourse.sandbox.budget import EXERCISE_SHARE, HINT_SHARE
+from lrcourse.sandbox.session import StandIn
+from lrlib.checking.verdict import Verdict
 
 
-def mark_exercises(
-    session: Session, checks: Checks, solution: StandIn, seed: str
-) -> dict[str, Verdict]:
-    """Return each exercise's verdict. `solution` answers for earlier exercises that failed."""
-    failed: list[str] = []
-    endless: list[str] = []
-    # Only plain data reach a solution, so it cannot answer for a failure that needs an adapter.
-    irreplaceable: set[str] = set()
-    attempts: dict[str, _Attempt] = {}
+class NotebookMarker:
+    """`solution` answers for earlier exercises that failed."""
 
-    def attempt(exercise: Exercise, replaced: list[str], at_end: bool) -> tuple[Verdict, _Attempt]:
-        answer = _Attempt(session, exercise, [*replaced], solution, at_end)
-        answer.results = checks.run(exercise, answer, seed)
-        return judge(exercise.name, answer.results, exercise.mistakes), answer
+    def __init__(self, readings: Readings, checks: Checks, solution: StandIn, seed: str) -> None:
+        self.readings, self.checks, self.solution, self.seed = readings, checks, solution, seed
+        self.failed: list[str] = []
+        self.endless: list[str] = []
+        # Only plain data reach a solution, so it cannot answer for a failure that needs an adapter.
+        self.irreplaceable: set[str] = set()
+        self.graded: dict[str, Attempt] = {}
 
-    def best_attempt(exercise: Exercise, at_end: bool) -> tuple[Verdict, _Attempt]:
-        # There is no need to wait again for a function that is known never to finish.
-        verdict, tried = attempt(exercise, endless, at_end)
-        if verdict.status != "correct" and not tried.timed_out and tried.called & {*failed}:
-            second, retried = attempt(exercise, failed, at_end)
-            if retried.borrowed and second.passed >= verdict.passed:
-                return second, retried
-        return verdict, tried
+    def verdicts(self) -> dict[str, Verdict]:
+        session, budget = self.readings.session, self.readings.budget
+        session.start()
+        verdicts = {}
+        for name in session.program.exercises:
+            try:
+                with budget.part(EXERCISE_SHARE):
+                    verdicts[name] = self._verdict(name)
+            except SetAside as cause:
+                verdicts[name] = Verdict("review", note=str(cause))
+            if verdicts[name].status != "correct" and self.checks.exercises[name].adapter:
+                self.irreplaceable.add(name)
+            elif verdicts[name].status != "correct" and name not in self.failed:
+                self.failed.append(name)
+        # Only now, as these further calls could disturb what a later answer relies on.
+        for name, attempt in self.graded.items():
+            if verdicts[name].losses and not attempt.exercise.letters:
+                stub = next(each.python for each in session.program.blocks if each.answers == name)
+                with suppress(SetAside), budget.part(HINT_SHARE):
+                    attempt.improve_hints(stub)
+        return verdicts
 
-    def mark(exercise: Exercise) -> Verdict:
-        found = session.answers[exercise.name]
-        verdict, tried = best_attempt(exercise, at_end=False)
-        if tried.timed_out and not exercise.adapter:
-            endless.append(exercise.name)
-        elif verdict.status != "correct" and found.names_changed and not tried.timed_out:
-            # A later cell may have mended a helper, where it more often only reuses a name.
-            both = (verdict, tried), best_attempt(exercise, at_end=True)
-            verdict, tried = max(both, key=lambda pair: pair[0].passed)
-        if verdict.status != "correct":
-            _set_aside_if_import_failed(session, tried.errors)
-            stopped = any(error.stopped for error in tried.errors)
-            if not stopped and (blamed := tried.called & irreplaceable):
-                raise SetAside(
-                    f"It fails, but it calls {min(blamed)}, which may be the only cause."
-                )
-        if tried.borrowed:
-            names = ", ".join(name for name in failed if name in tried.borrowed)
-            those = "each" if len(tried.borrowed) > 1 else "that"
-            verdict.note = (
+    def source(self, name: str) -> str:
+        """Return the student's cell that was graded, or the one that was meant to be."""
+        session = self.readings.session
+        blocks = [self.graded[name].reading.block] if name in self.graded else []
+        blocks += [*session.answers.get(name, ()), *session.program.blocks_meant_for(name)]
+        return blocks[0].cell.source if blocks else ""
+
+    def _verdict(self, name: str) -> Verdict:
+        question = self.checks.exercises[name].letters
+        attempts = self._one_letter(name) if question else self._until_correct(name)
+        if not attempts:
+            return unanswered(self.readings.session, name)
+        best = self.graded[name] = max(attempts, key=lambda each: each.verdict.passed)
+        for attempt in () if best.correct else attempts:
+            set_aside_if_the_grader_is_the_cause(attempt.reading.session, attempt.errors)
+        stopped = any(error.stopped for error in best.errors)
+        if not best.correct and not stopped and (blamed := best.called & self.irreplaceable):
+            raise SetAside(f"It fails, but it calls {min(blamed)}, which may be the only cause.")
+        if best.borrowed:
+            names = ", ".join(each for each in self.failed if each in best.borrowed)
+            those = "each" if len(best.borrowed) > 1 else "that"
+            best.verdict.note = (
                 f"This calls your {names}, so it was graded with a right version of {those}. "
             )
-        if found.overruled:
-            verdict.note += "You define this again further down. The answer cell was graded."
-        attempts[exercise.name] = tried
-        return verdict
+        if len({each.reading.block.python for each in attempts}) > 1:
+            best.verdict.note += "You define this more than once. The best one was graded."
+        return best.verdict
 
-    session.start()
-    verdicts = {}
-    for name in session.program.exercises:
-        try:
-            answered = name in session.answers
-            verdict = mark(checks.exercises[name]) if answered else _unanswered(session, name)
-        except SetAside as cause:
-            verdict = Verdict("review", note=str(cause))
-        if verdict.status != "correct":
-            (irreplaceable.add if checks.exercises[name].adapter else failed.append)(name)
-        verdicts[name] = verdict
-    # Only now, as these further calls could disturb what a later answer relies on.
-    for name, tried in attempts.items():
-        if verdicts[name].losses and not tried.exercise.letters:
-            with suppress(SetAside):
-                _look_further(verdicts[name], tried, checks)
-    return verdicts
+    def _until_correct(self, name: str) -> list[Attempt]:
+        attempts: list[Attempt] = []
+        for reading in chain(self.readings.definitions(name), self.readings.others(name)):
+            # Waiting again for the same endless function would use up the time of the others.
+            if sum(each.timed_out and each.reading.block is reading.block for each in attempts) > 1:
+                continue
+            attempts.append(self._with_earlier_slips_fixed(name, reading))
+            if attempts[-1].correct:
+                break
+        if attempts and not attempts[0].correct and not attempts[0].exercise.adapter:
+            self.failed.append(name)  # Later answers may see the reading that failed.
+            if attempts[0].timed_out:
+                self.endless.append(name)
+        return attempts
 
+    def _with_earlier_slips_fixed(self, name: str, reading: Reading) -> Attempt:
+        # There is no need to wait again for a function that is known never to finish.
+        first = self._attempt(name, reading, self.endless)
+        if not first.correct and not first.timed_out and first.called & {*self.failed}:
+            second = self._attempt(name, reading, self.failed)
+            if second.borrowed and second.verdict.passed >= first.verdict.passed:
+                return second
+        return first
 
-def _look_further(verdict: Verdict, tried: _Attempt, checks: Checks) -> None:
-    exercise, blocks = tried.exercise, tried.session.program.blocks
-    stub = next(block.python for block in blocks if block.answers == exercise.name)
-    source = blocks[tried.session.answers[exercise.name].block].python
-    probes = partial(exercise.probes, tried.results, stub)
-    inquire(exercise.name, source, verdict, tried.results, probes, tried)
-    if not verdict.mistake:
-        for loss in judge(exercise.name, checks.run(exercise, tried, "specimen"), []).losses[:1]:
-            verdict.specimen = [loss.call, loss.got, loss.expected]
+    def _one_letter(self, name: str) -> list[Attempt]:
+        """A question gets one choice, or several definitions could try every option."""
+        attempts = [self._attempt(name, each) for each in self.readings.definitions(name)]
+        chosen = [each for each in attempts if not each.errors]
+        differ = len({each.correct for each in chosen}) > 1
+        # The later one is meant if `check` has told the student that it is their choice.
+        if differ and not self.readings.code.is_checked_after(name, chosen[-1].reading.block):
+            raise SetAside("The notebook defines this twice, with different letters.")
+        others = (self._attempt(name, each) for each in self.readings.others(name))
+        valid = chain(chosen[-1:], (each for each in others if not each.errors))
+        return [choice] if (choice := next(valid, None)) else attempts[:1]
 
-
-def _unanswered(session: Session, name: str) -> Verdict:
-    """Say why there is no function to call."""
-    for statement, error in session.errors.items():
-        if statement.binds & {name, "*"}:
-            _set_aside_if_import_failed(session, [error])
-            if name in statement.binds and "NotImplementedError" not in error.raised:
-                return _not_defined("not_defined", error.error)
-    meant = [session.program.blocks[number] for number in session.program.blocks_meant_for(name)]
-    for block in meant:
-        if block.syntax_error:
-            return _not_defined("syntax_error", block.syntax_error)
-    if not meant:
-        return Verdict("blank")
-    if any(f"def {name}(" in block.python for block in meant):
-        return Verdict("blank", note="The placeholder `raise` line runs before anything else.")
-    return Verdict("blank", note=f"No function is called {name}. Was it renamed?")
-
-
-def _not_defined(mistake: str, error: str) -> Verdict:
-    hint = "Python could not run this cell, so the function does not exist. Run it and see."
-    return Verdict("wrong", losses=[Loss("the cell runs", "", error, "", mistake, hint)])
-
-
-def _set_aside_if_import_failed(session: Session, errors: list[Outcome]) -> None:
-    """A package that the student has and the grader lacks is not the student's mistake."""
-    causes = list(errors)
-    for error in errors:
-        if "NameError" in error.raised:
-            causes += [
-                failure
-                for statement, failure in session.errors.items()
-                if any(name == "*" or f"'{name}'" in error.error for name in statement.binds)
-            ]
-    for cause in causes:
-        if "ImportError" in cause.raised:
-            raise SetAside(f"The answer imports something that the grader lacks: {cause.error}.")
+    def _attempt(self, name: str, reading: Reading, replaced: Sequence[str] = ()) -> Attempt:
+        # The code that it can reach, or a helper could memorise the data shown in feedback.
+        seed = str(seed_from(self.seed, self.readings.code.seed_text(name)))
+        exercise = self.checks.exercises[name]
+        return Attempt(reading, exercise, self.checks, seed, replaced, self.solution)

@@ -8,15 +8,13 @@ from queue import SimpleQueue
 
 from tqdm import tqdm
 
-from lrcourse.errors import CourseError
 from lrcourse.folder import Assignment
-from lrcourse.intake.submission import fingerprint
 from lrcourse.marking.marks import Marks, engine_fingerprint, material_fingerprint
 from lrcourse.marking.worker import Desk, Worker
 from lrcourse.reporting.exchange import address_feedback, pass_on_time
 from lrcourse.reporting.feedback import Feedback
 from lrcourse.reporting.results import Result, combine
-from lrcourse.sandbox.system import usable_cores, why_no_confinement
+from lrcourse.sandbox.system import usable_cores
 
 
 @dataclass(frozen=True)
@@ -28,15 +26,6 @@ class Graded:
     earlier: dict[str, Marks]  # What the same files had earned, where they were graded again.
 
 
-def require_confinement(how_to_go_without: str) -> None:
-    if reason := why_no_confinement():
-        raise CourseError(
-            f"This machine cannot confine student code: {reason}. Grade on Linux or in WSL, or "
-            f"{how_to_go_without}, which keeps the separate processes and time limits but lets "
-            "student code read and change your files."
-        )
-
-
 def grade_one(desk: Desk, student: str) -> Marks:
     return desk.marker.grade(student)
 
@@ -44,12 +33,12 @@ def grade_one(desk: Desk, student: str) -> Marks:
 def grade(
     assignment: Assignment, *, confined: bool, workers: int = 0, force: bool = False
 ) -> Graded:
-    tools = material_fingerprint(assignment), engine_fingerprint(assignment)
+    tools = material_fingerprint(assignment).digest, engine_fingerprint(assignment)
     marks: dict[str, Marks] = {}
     stale, earlier = [], {}
     for student in assignment.students():
         old = Marks.load(assignment, student)
-        if old and old.submission == fingerprint(assignment.submitted(student)):
+        if old and old.is_of(assignment.submitted(student)):
             # What was set aside is tried again, as its cause may lie outside the course folder.
             if (old.material, old.engine) == tools and not old.undecided and not force:
                 marks[student] = old

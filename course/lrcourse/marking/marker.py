@@ -2,23 +2,26 @@
 
 import json
 import traceback
-from contextlib import closing
+from functools import lru_cache, partial
 from typing import Any
 
 from lrcourse.errors import CourseError, SetAside
 from lrcourse.files import write_whole
 from lrcourse.folder import Assignment
-from lrcourse.intake.editions import all_given
-from lrcourse.intake.notebook import Cell, points_of, read_course_cells
-from lrcourse.intake.program import course_program, student_program
-from lrcourse.intake.submission import fingerprint, read_submission
+from lrcourse.intake.editions import added_later, all_given, never_given
+from lrcourse.intake.notebook import Cell, points_of, read_course_cells, written_cells
+from lrcourse.intake.program import CourseCode, StudentCode
+from lrcourse.intake.submission import Submission, fingerprint, read_submission
 from lrcourse.intake.written import written_answer
 from lrcourse.marking.checks import Checks, seed_from
-from lrcourse.marking.exercises import mark_exercises
+from lrcourse.marking.copies import choose_notebook
+from lrcourse.marking.exercises import NotebookMarker
 from lrcourse.marking.marks import Mark, Marks, engine_fingerprint, material_fingerprint
+from lrcourse.marking.readings import Readings
 from lrcourse.reporting.autograded import autograded_notebook
+from lrcourse.sandbox.budget import SUBMISSION_SHARE, TimeBudget
 from lrcourse.sandbox.launcher import Launcher
-from lrcourse.sandbox.session import Session
+from lrcourse.sandbox.session import Call, Session, translate
 from lrlib.checking.outcome import Outcome
 from lrlib.checking.values import as_numbers
 from lrlib.checking.verdict import Verdict
@@ -29,56 +32,57 @@ class Marker:
         self.assignment, self.checks = assignment, checks
         self.secret = assignment.course.secret()
         self.seconds = assignment.course.settings.limits.seconds
-        self.material = material_fingerprint(assignment)
-        self.engine = engine_fingerprint(assignment)
+        self.tools = material_fingerprint(assignment).digest, engine_fingerprint(assignment)
         self.released = read_course_cells(assignment.released)
         self.released_json = json.loads(assignment.released.read_bytes())
         self.points, self.given = points_of(self.released), all_given(assignment)
-        source = read_course_cells(assignment.source)
-        if points_of(source) != self.points:
+        self.added = added_later(assignment)
+        self.source = read_course_cells(assignment.source)
+        if points_of(self.source) != self.points:
             raise CourseError(
                 "The exercises or their points have changed since the release. "
                 f"Run `lrcourse release {assignment.name}` first."
             )
-        self.setup = course_program(self.released)
-        checks.require(self.setup.exercises)
+        self.rubrics = {name: cell.solution for name, cell in written_cells(self.source).items()}
+        self.course = CourseCode(self.released)
+        checks.require(self.course.exercises)
+        exercises = [checks.exercises[name] for name in self.course.exercises]
         self.kinds = dict.fromkeys(self.points, "written")
-        imports = self.setup.imports()
-        for name in self.setup.exercises:
-            exercise = checks.exercises[name]
-            self.kinds[name] = "fixed" if exercise.fixed else "function"
-            imports += [f"import {exercise.adapter}"] * bool(exercise.adapter)
-        self.rubrics = {
-            cell.grade_id: cell.solution
-            for cell in source
-            if self.kinds.get(cell.grade_id) == "written"
-        }
-        self.launcher = Launcher(assignment.course, imports, confined=confined)
+        for each in exercises:
+            fixed = "question" if each.letters else "fixed"
+            self.kinds[each.name] = fixed if each.fixed else "function"
+        imports = self.course.program.imports()
+        imports += [f"import {each.adapter}" for each in exercises if each.adapter]
+        ruled_out = [*{tuple(each.ruled_out) for each in exercises}]
+        self.launcher = Launcher(assignment.course, imports, ruled_out, confined=confined)
         # The solutions get a process of their own: a student's code chooses their arguments.
-        self.solutions = Session(self.launcher, course_program(source), self.seconds, seed=0)
-        # Exercises that nobody can be graded on, and why. `rehearse` clears the sound ones.
+        self.solved = CourseCode(self.source)
+        self.solutions = Session(self.launcher, self.solved.program, TimeBudget(self.seconds))
+        # Exercises that nobody can be graded on, and why. `grade_solutions` clears the sound ones.
         self.faults = dict.fromkeys(
-            self.setup.exercises, "It has no solution in the source notebook."
+            self.course.exercises, "It has no solution in the source notebook."
         )
 
     def grade(self, student: str) -> Marks:
         folder = self.assignment.submitted(student)
-        submission = fingerprint(folder)
-        cells: list[Cell] = []
+        files, work = fingerprint(folder), Submission()
+        file = set_aside = ""
         try:
-            file, cells = read_submission(folder, self.given)
-            marks = Marks(submission, self.material, self.engine, file, self._mark(student, cells))
+            work = read_submission(folder, self.given)
+            file, exercises = self._mark_submission(student, work)
         except (CourseError, OSError):
             raise
         except Exception as cause:
             if not isinstance(cause, SetAside):  # Our bug, which must not hold up the class.
                 traceback.print_exc()
                 cause = SetAside(f"The grader itself failed on it, with {cause!r}.")
-            waiting = {
-                name: Mark(self.points[name], Verdict("review"), kind=kind)
-                for name, kind in self.kinds.items()
-            }
-            marks = Marks(submission, self.material, self.engine, "", waiting, set_aside=str(cause))
+            set_aside, exercises = str(cause), self._for_the_instructor(work)
+        left_out = [name for name in self.points if name not in exercises]
+        marks = Marks(
+            files.notebooks, *self.tools, file, exercises, set_aside, files.scripts, left_out
+        )
+        cells = work.notebooks.get(file) or next(iter(work.notebooks.values()), [])
+        cells = cells + [Cell("code", f"# In {x}:\n{text}") for x, text in work.scripts.items()]
         notebook = autograded_notebook(
             self.released_json, self.released, cells, marks, self.rubrics
         )
@@ -90,46 +94,69 @@ class Marker:
         self.solutions.close()
         self.launcher.close()
 
-    def rehearse(self) -> None:
-        """Grade the solutions, as they or the checks may have been edited since the release."""
-        program = self.solutions.program
-        with closing(Session(self.launcher, program, self.seconds, seed=0)) as session:
-            self.checks.require(program.exercises)
-            try:
-                for name, verdict in mark_exercises(
-                    session, self.checks, self._solution, "own"
-                ).items():
-                    self.faults.pop(name, None)
-                    if verdict.status == "review":
-                        self.faults[name] = verdict.note
-                    elif verdict.status != "correct":
-                        self.faults[name] = f"The course's own solution of {name} fails its checks."
-            except SetAside as cause:
-                raise CourseError(f"{self.assignment.source} does not run. {cause}") from None
+    def grade_solutions(self) -> None:
+        """They or the checks may have been edited since the release."""
+        self.checks.require(self.solved.exercises)
+        code = StudentCode(self.solved, self.source, str)
+        try:
+            with Readings(self.launcher, code, TimeBudget(self.seconds)) as readings:
+                verdicts = NotebookMarker(readings, self.checks, self._solution, "own").verdicts()
+        except SetAside as cause:
+            raise CourseError(f"{self.assignment.source} does not run. {cause}") from None
+        for name, verdict in verdicts.items():
+            self.faults.pop(name, None)
+            if verdict.status == "review":
+                self.faults[name] = verdict.note
+            elif verdict.status != "correct":
+                self.faults[name] = f"The course's own solution of {name} fails its checks."
 
-    def _mark(self, student: str, cells: list[Cell]) -> dict[str, Mark]:
-        program = student_program(self.setup, self.released, cells)
-        # All of the student's code, or a helper could memorise the data shown in feedback.
-        seed = str(seed_from(self.secret, student, self.assignment.name, program.tree))
-        marks = {}
-        own_seed = seed_from(seed, "the student's own randomness") % 2**32
-        with closing(Session(self.launcher, program, self.seconds, own_seed)) as session:
-            for name, verdict in mark_exercises(session, self.checks, self._solution, seed).items():
+    def _mark_submission(self, student: str, work: Submission) -> tuple[str, dict[str, Mark]]:
+        if work.problem:
+            raise SetAside(work.problem)
+        budget = TimeBudget(self.seconds, SUBMISSION_SHARE)
+        graded = {x: self._mark(student, cells, budget) for x, cells in work.notebooks.items()}
+        marks = graded[file := choose_notebook(graded)]
+        for name, mark in marks.items():
+            if mark.verdict.status == "blank" and (scripts := work.scripts_with(name)):
+                verdict = Verdict("review", note=f"It is not in the notebook, but in {scripts[0]}.")
+                marks[name] = Mark(mark.points, verdict, work.shown_for(name), mark.kind)
+        return file, marks
+
+    def _mark(self, student: str, cells: list[Cell], budget: TimeBudget) -> dict[str, Mark]:
+        translated = lru_cache(partial(translate, self.launcher, budget))
+        code = StudentCode(self.course, cells, translated)
+        seed = str(seed_from(self.secret, student, self.assignment.name))
+        marks = {name: self._written(name, cells) for name in self.rubrics}
+        with Readings(self.launcher, code, budget) as readings:
+            marker = NotebookMarker(readings, self.checks, self._solution, seed)
+            for name, verdict in marker.verdicts().items():
                 if name in self.faults:
                     verdict = Verdict("review", note=self.faults[name])
-                if verdict.status == "blank" and not any(name in cell.source for cell in cells):
-                    verdict.note = "Your notebook lacks this. It may have been added later."
-                found = session.answers.get(name)
-                blocks = [found.block] if found else program.blocks_meant_for(name)
-                source = program.blocks[blocks[0]].cell.source if blocks else ""
+                source = marker.source(name)
                 marks[name] = Mark(self.points[name], verdict, source, self.kinds[name])
-        return {name: marks.get(name) or self._written(name, cells) for name in self.points}
+        # An answer counts even if nothing shows that the student was given its exercise.
+        left_out = [x for x in never_given(self.added, cells) if x in marks and not marks[x].source]
+        return {name: marks[name] for name in self.points if name not in left_out}
 
     def _written(self, name: str, cells: list[Cell]) -> Mark:
         text = written_answer(name, self.given, cells)
-        note = "No answer was found under its heading. It may be elsewhere." * (text is None)
+        note = "No answer was found under its heading. It may be elsewhere." if text is None else ""
         verdict = Verdict("blank" if text == "" else "review", note=note)
         return Mark(self.points[name], verdict, text or "", "written")
+
+    def _for_the_instructor(self, work: Submission) -> dict[str, Mark]:
+        """Leave every exercise to be marked by hand, with whatever the student has for it."""
+        everything = [cell for cells in work.notebooks.values() for cell in cells]
+        left_out = never_given(self.added, everything) if everything else []
+        marks = {}
+        for name, kind in self.kinds.items():
+            source = work.shown_for(name)
+            if kind == "written":
+                texts = (written_answer(name, self.given, x) for x in work.notebooks.values())
+                source = "\n\n".join(dict.fromkeys(filter(None, texts)))
+            if source or name not in left_out:
+                marks[name] = Mark(self.points[name], Verdict("review"), source, kind)
+        return marks
 
     def _solution(self, name: str, arguments: tuple[Any, ...]) -> Outcome:
         if name in self.faults:
@@ -139,4 +166,5 @@ class Marker:
             as_numbers(each) if isinstance(each, list | tuple) else None for each in arguments
         ]
         pairs = zip(arguments, arrays, strict=True)
-        return self.solutions.call(name, tuple(old if new is None else new for old, new in pairs))
+        given = tuple(old if new is None else new for old, new in pairs)
+        return self.solutions.call(Call(name), given)

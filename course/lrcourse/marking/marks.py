@@ -5,18 +5,20 @@ The gradebook has the scores. This has what it lacks: statuses, mistakes and wha
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from lrcourse import __version__
 from lrcourse.errors import CourseError
 from lrcourse.files import write_whole
 from lrcourse.folder import Assignment
+from lrcourse.intake.notebook import points_of, read_course_cells
+from lrcourse.intake.program import CourseCode
 from lrcourse.intake.submission import fingerprint
 from lrlib.checking.verdict import Loss, Verdict
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "lrcourse-marks.json"
 
 
@@ -25,7 +27,7 @@ class Mark:
     points: float
     verdict: Verdict
     source: str = ""  # The student's cell, or their written answer.
-    kind: str = "function"  # Or "fixed", for a question or a derivation step, or "written".
+    kind: str = "function"  # Or "question", "fixed" for a derivation step, or "written".
 
     @property
     def score(self) -> float | None:
@@ -36,6 +38,13 @@ class Mark:
         return round(self.points * self.verdict.passed / max(self.verdict.checks, 1), 2)
 
 
+class Material(NamedTuple):
+    """Digests of what marks rest on. They are stored, so keep their recipes."""
+
+    digest: str
+    format_1: str  # Of the files' bytes, which change whenever a notebook is saved.
+
+
 @dataclass(frozen=True)
 class Marks:
     submission: str  # Fingerprints of what was graded, and of what it was graded with.
@@ -44,6 +53,8 @@ class Marks:
     file: str
     exercises: dict[str, Mark]
     set_aside: str = ""  # Why nothing could be graded.
+    scripts: str | None = None  # Their fingerprint. Format 1 has none.
+    left_out: list[str] = field(default_factory=list)  # Exercises that their release lacked.
 
     @property
     def undecided(self) -> bool:
@@ -51,11 +62,14 @@ class Marks:
         coded = [mark for mark in self.exercises.values() if mark.kind != "written"]
         return bool(self.set_aside) or any(mark.score is None for mark in coded)
 
-    def is_current(self, assignment: Assignment, student: str, material: str) -> bool:
+    def is_of(self, folder: Path) -> bool:
+        files = fingerprint(folder)
+        return self.submission == files.notebooks and self.scripts in {None, files.scripts}
+
+    def is_current(self, assignment: Assignment, student: str, material: Material) -> bool:
         """A score from before the file, the points or the checks changed would be a wrong grade."""
         folder = assignment.submitted(student)
-        same_work = not folder.is_dir() or self.submission == fingerprint(folder)
-        return same_work and self.material == material
+        return self.material in material and (not folder.is_dir() or self.is_of(folder))
 
     def save(self, assignment: Assignment, student: str) -> None:
         text = json.dumps({"format": FORMAT, **vars(self)}, default=vars)
@@ -80,17 +94,27 @@ class Marks:
 
 def engine_fingerprint(assignment: Assignment) -> str:
     """Return what calls for a regrade when it changes, but leaves stored marks fit to export."""
-    return f"{__version__} {assignment.course.settings.limits}"
+    cells = [read_course_cells(path) for path in (assignment.source, assignment.released)]
+    return f"{__version__} {assignment.course.settings.limits} {_digest(cells)[:16]}"
 
 
-def material_fingerprint(assignment: Assignment) -> str:
-    """Return a digest of the notebooks, checks and secret. It is stored, so keep its recipe."""
+def material_fingerprint(assignment: Assignment) -> Material:
+    """Cover the secret, the checks, the points and the code that runs, but no prose or output."""
     assignment.require_released()
+    secret, notebooks = assignment.course.secret(), [assignment.released, assignment.source]
     shared = [path for path in assignment.checks.parent.glob("*.py") if path.name[:5] != "test_"]
-    digest = hashlib.sha256(assignment.course.secret().encode())
-    for path in [assignment.released, assignment.source, assignment.checks, *sorted(shared)]:
-        digest.update(path.read_bytes())
-    return digest.hexdigest()
+    checks = [path.read_bytes() for path in [assignment.checks, *sorted(shared)]]
+    facts: list[object] = [secret, [text.decode(errors="replace").splitlines() for text in checks]]
+    for cells in map(read_course_cells, notebooks):
+        blocks = CourseCode(cells).program.blocks
+        facts.append({name: float(points) for name, points in points_of(cells).items()})
+        facts.append([block.cell.source.strip() for block in blocks])
+    files = b"".join([secret.encode(), *(path.read_bytes() for path in notebooks), *checks])
+    return Material(_digest(facts), hashlib.sha256(files).hexdigest())
+
+
+def _digest(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts, default=vars).encode()).hexdigest()
 
 
 def _path(assignment: Assignment, student: str) -> Path:

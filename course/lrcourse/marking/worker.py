@@ -71,7 +71,7 @@ class Desk(ExitStack):
         from lrcourse.marking.marker import Marker
 
         marker = Marker(self.assignment, self.checks, confined=self.confined)
-        self.enter_context(closing(marker)).rehearse()
+        self.enter_context(closing(marker)).grade_solutions()
         return marker
 
 

@@ -8,6 +8,9 @@ from lrcourse.intake.notebook import Cell
 from lrcourse.marking.marks import Marks
 from lrlib.checking.display import as_text
 
+_LEFT_OUT = "# This was not in the student's notebook, and does not count."
+_NOTHING_FOUND = "# No answer to this was found. The student's files are in submitted/."
+
 
 def autograded_notebook(
     notebook: dict[str, Any],
@@ -26,7 +29,7 @@ def autograded_notebook(
     for number, cell in enumerate(submitted):
         if cell.source in places:
             place = places[cell.source]
-        elif cell.grade_id in rubrics:
+        elif cell.grade_id in rubrics or (marks.set_aside and cell.grade_id in marks.exercises):
             place = tagged[cell.grade_id]
         elif cell.source:
             extra[place].append({"id": f"student-{number}", "metadata": {}, **_content(cell)})
@@ -40,7 +43,10 @@ def autograded_notebook(
         elif mark:
             text = marks.set_aside or as_text(cell.grade_id, mark.verdict)
             output = {"output_type": "stream", "name": "stdout", "text": text}
-            cells.append(data | {"source": mark.source or cell.source, "outputs": [output]})
+            source = mark.source or (_NOTHING_FOUND if marks.set_aside else cell.source)
+            cells.append(data | {"source": source, "outputs": [output]})
+        elif cell.grade_id in marks.left_out:
+            cells.append(data | {"source": _LEFT_OUT})
         else:
             cells.append(data)
         cells += extra[place]

@@ -23,7 +23,7 @@ def summary(assignment: Assignment, graded: Graded) -> str:
     unmarked = Counter(row.exercise for each in whole for row in each.rows if row.unmarked)
     if whole:
         scores = [result.decided for result in whole]
-        points = number(whole[0].points) + ", so far" * bool(unmarked)
+        points = number(max(each.points for each in whole)) + (", so far" if unmarked else "")
         lines.append(
             f"Out of {points}: mean {mean(scores):.1f}, median {median(scores):.1f}, "
             f"lowest {number(min(scores))}, highest {number(max(scores))}"
@@ -31,6 +31,8 @@ def summary(assignment: Assignment, graded: Graded) -> str:
         lines += ["", *_table(list(results.values()))]
     for name, count in unmarked.items():
         lines += ["", f"Written answers to mark in Formgrader: {count} in {name}."]
+    for name, count in Counter(x for each in whole for x in each.marks.left_out).items():
+        lines += ["", f"Scored without {name}, which their release lacked: {count}."]
     lines += changes(graded.earlier, results)
     for student, result in results.items():
         lines += _waiting(assignment, student, result)
@@ -39,9 +41,13 @@ def summary(assignment: Assignment, graded: Graded) -> str:
 
 
 def _table(results: list[Result]) -> list[str]:
-    width = max(len("Exercise"), *(len(row.exercise) for row in results[0].rows))
+    columns: dict[str, list[Row]] = {}
+    for result in results:
+        for row in result.rows[: len(result.marks.exercises)]:
+            columns.setdefault(row.exercise, []).append(row)
+    width = max(map(len, ["Exercise", *columns]))
     lines = [f"  {'Exercise':{width}}  {'Full marks':{_BAR + 5}}  Blank  Commonest mistake"]
-    for column in zip(*(result.rows for result in results), strict=False):
+    for column in columns.values():
         rows: list[Row] = [row for row in column if row.entry.score is not None]
         if not rows or any(row.unmarked for row in column):
             continue

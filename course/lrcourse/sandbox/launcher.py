@@ -7,21 +7,35 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 import psutil
 
-from lrcourse.errors import CourseError
-from lrcourse.folder import MATERIAL, Course
+from lrcourse.errors import CourseError, NoConfinement
+from lrcourse.folder import MATERIAL, SECRET_FILE, Course
 from lrcourse.sandbox import system, wire
-from lrcourse.sandbox.process import Process
+from lrcourse.sandbox.budget import TimeBudget
+from lrcourse.sandbox.process import Process, Stopped
 
 _START_SECONDS = 300
 
 
 class Launcher:
-    def __init__(self, course: Course, imports: list[str], *, confined: bool) -> None:
+    """With `confined`, it raises NoConfinement unless a probe proves that the confinement works."""
+
+    def __init__(
+        self,
+        course: Course,
+        imports: Sequence[str] = (),
+        ruled_out: Sequence[Sequence[str]] = (),
+        *,
+        confined: bool,
+    ) -> None:
+        if confined and (reason := system.why_no_confinement()):
+            raise NoConfinement(reason)
         self.scratch = Path(tempfile.mkdtemp(prefix="lrcourse-")).resolve()
         self.server: subprocess.Popen[bytes] | None = None
         if system.CAN_FORK:
@@ -31,6 +45,7 @@ class Launcher:
             order = {
                 "confined": confined,
                 "imports": imports,
+                "ruled_out": ruled_out,
                 "memory_mb": course.settings.limits.memory_mb,
                 "libraries": [str(path) for path in libraries],
                 "hidden": [str(path) for path in hidden],
@@ -42,10 +57,17 @@ class Launcher:
             assert not confined
             # Never written to: each child ends when this closes, even if the grader is killed.
             self.lifeline = os.pipe()
-
-    def start(self) -> Process:
         try:
-            return self._fork() if self.server else self._spawn()
+            if confined:
+                self._probe(course)
+        except BaseException:
+            self.close()
+            raise
+
+    def start(self, budget: TimeBudget) -> Process:
+        try:
+            pid, channel = self._fork() if self.server else self._spawn()
+            return Process(pid, channel, self.scratch, budget)
         except (OSError, EOFError, psutil.Error) as error:
             raise CourseError(f"No process for student code could be started: {error}") from None
 
@@ -59,23 +81,39 @@ class Launcher:
                 os.close(end)
         shutil.rmtree(self.scratch, ignore_errors=True)
 
-    def _fork(self) -> Process:
+    def empty_scratch(self) -> None:
+        for path in self.scratch.iterdir():
+            with suppress(OSError):  # Unconfined code can leave folders.
+                path.unlink()
+
+    def _probe(self, course: Course) -> None:
+        request = ["probe", str(course.root / SECRET_FILE), str(course.root / ".probe")]
+        with closing(self.start(TimeBudget(_START_SECONDS))) as process:
+            try:
+                fault = process.ask(request, _START_SECONDS)
+            except Stopped:
+                fault = "Python ends as soon as it is confined"
+        if fault:
+            raise NoConfinement(fault)
+
+    def _fork(self) -> tuple[int, socket.socket]:
         ours, theirs = socket.socketpair()
         with theirs:
             socket.send_fds(self.control, [b"."], [theirs.fileno()])
-        pid = self.control.recv(4)
-        if not pid:
-            raise EOFError("the warm server ended")
-        return Process(int.from_bytes(pid), ours, self.scratch)
+        reply = self.control.recv(1000).decode(errors="replace")
+        if not reply.isdecimal():
+            ours.close()
+            raise NoConfinement(reply) if reply else EOFError("the warm server ended")
+        return int(reply), ours
 
-    def _spawn(self) -> Process:
+    def _spawn(self) -> tuple[int, socket.socket]:
         # Windows cannot hand a socket to a child, so the child calls back.
         with socket.create_server(("127.0.0.1", 0)) as listener:
             listener.settimeout(_START_SECONDS)
             self._python({"port": listener.getsockname()[1]}, stdin=self.lifeline[0])
             channel = listener.accept()[0]
         # It says who it is, as the python.exe of a virtual environment only starts the real one.
-        return Process(wire.receive(channel)[0], channel, self.scratch)
+        return wire.receive(channel)[0], channel
 
     def _python(self, order: dict[str, Any], stdin: int) -> "subprocess.Popen[bytes]":
         libraries = system.library_folders()
@@ -96,3 +134,11 @@ class Launcher:
         return subprocess.Popen(
             command, stdin=stdin, cwd=self.scratch, env=environment, start_new_session=True
         )
+
+
+def can_confine(course: Course) -> bool:
+    try:
+        Launcher(course, confined=True).close()
+    except NoConfinement:
+        return False
+    return True

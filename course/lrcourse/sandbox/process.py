@@ -12,6 +12,7 @@ import psutil
 
 from lrcourse.errors import SetAside
 from lrcourse.sandbox import wire
+from lrcourse.sandbox.budget import TimeBudget
 from lrlib.checking.outcome import CRASH, TIMEOUT, Outcome
 
 MAX_THREADS = 64
@@ -28,11 +29,11 @@ class Stopped(Exception):
 
 
 class Process:
-    def __init__(self, pid: int, channel: socket.socket, scratch: Path) -> None:
+    def __init__(self, pid: int, channel: socket.socket, scratch: Path, budget: TimeBudget) -> None:
         self.process, self.channel, self.scratch = psutil.Process(pid), channel, scratch
         self.channel.settimeout(WALL_CLOCK_SECONDS)
         self.last_tick = time.monotonic()
-        self.spent = 0.0  # In all requests so far.
+        self.budget, self.cpu_seen = budget, sum(self.process.cpu_times()[:2])
 
     def ask(
         self,
@@ -46,7 +47,7 @@ class Process:
         The process is not trusted, so anything but a well-formed reply in time raises Stopped.
         """
         self.seconds, self.used, self.started = seconds, 0.0, time.monotonic()
-        self.cpu_seen: float | None = None
+        self.first_tick = True
         try:
             wire.send(self.channel, request)
             while True:
@@ -65,9 +66,6 @@ class Process:
             self.process.kill()
             self.process.wait()
         self.channel.close()
-        for path in self.scratch.iterdir():
-            with suppress(OSError):  # Unconfined code can leave folders.
-                path.unlink()
 
     def _wait(self) -> None:
         while True:
@@ -83,8 +81,10 @@ class Process:
             cpu, threads = sum(self.process.cpu_times()[:2]), self.process.num_threads()
             asleep = waiting and self.process.status() == psutil.STATUS_SLEEPING
         # Computing and sleeping count. Queueing for a busy processor does not.
-        used = max(0 if self.cpu_seen is None else cpu - self.cpu_seen, asleep * _TICK_SECONDS)
-        self.cpu_seen, self.used, self.spent = cpu, self.used + used, self.spent + used
+        used = max(cpu - self.cpu_seen, asleep * _TICK_SECONDS)
+        self.used += 0 if self.first_tick else used  # That may be from earlier requests.
+        self.cpu_seen, self.first_tick = cpu, False
+        self.budget.spend(used)
         if self.used > self.seconds:
             raise Stopped(TIMEOUT, f"no result: stopped after {self.seconds:g} s")
         if threads > MAX_THREADS:

@@ -13,8 +13,9 @@ import numpy.random
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from lrcourse.sandbox import wire
-from lrcourse.sandbox.namespace import Namespace
+from lrcourse.intake.magics import without_magics
+from lrcourse.sandbox import probe, wire
+from lrcourse.sandbox.namespace import ForgivingNamespace, Namespace
 from lrlib.checking.leash import edited
 from lrlib.checking.outcome import Outcome, observe
 from lrlib.checking.values import decode, encode
@@ -30,14 +31,20 @@ class Runner:
             request, *arguments = wire.receive(channel)
             wire.send(channel, ["done", getattr(self, request)(*arguments)])
 
-    def load(self, exercises: list[str], blocks: list[tuple[str, str]], seed: int) -> None:
-        self.namespace = Namespace(exercises, blocks)
+    def probe(self, secret: str, outside: str) -> str:
+        return probe.first_fault(secret, outside)
+
+    def translate(self, source: str) -> str:
+        try:
+            return without_magics(source)
+        except Exception:  # IPython could not read it either.
+            return source
+
+    def load(self, exercises: list[str], blocks: list[tuple[str, str]], as_kernel: bool) -> None:
+        self.namespace = (Namespace if as_kernel else ForgivingNamespace)(exercises, blocks)
         sys.modules["__main__"] = self.namespace.module
         vars(builtins).update(display=display, get_ipython=get_ipython)
-        random.seed(seed)
-        np.random.seed(seed)  # noqa: NPY002 - students use the global generator.
-        # Where default_rng() gets a seed when it is given none.
-        vars(numpy.random.bit_generator)["randbits"] = random.Random(seed).getrandbits
+        _seed(0)
 
     def run(self, block: int, index: int) -> list[Any] | None:
         """Run one statement, and return its error if it has one."""
@@ -47,35 +54,32 @@ class Runner:
             return Outcome.of_error(error).to_data()
         return None
 
-    def finish(self) -> dict[str, list[Any]]:
+    def finish(self) -> dict[str, list[int]]:
+        """Return the blocks that hold each exercise's likeliest and latest definition."""
         self.namespace.finish()
-        return {
-            name: [answer.block, answer.overruled, self.namespace.changed_since(name)]
-            for name, answer in self.namespace.answers.items()
+        found = {
+            name: [self.namespace.answer(name, latest) for latest in (False, True)]
+            for name in self.namespace.exercises
         }
+        return {name: [x.block for x in pair if x] for name, pair in found.items() if all(pair)}
 
-    def call(
-        self,
-        name: str,
-        arguments: Any,
-        adapter: str,
-        ruled_out: list[str],
-        replaced: list[str],
-        at_end: bool,
-        source: str,
-    ) -> Any:
-        """Call an answer, with the exercises in `replaced` answered from outside."""
-        scope = self.namespace.scope(name, at_end)
+    def call(self, facts: list[Any], arguments: Any, source: str, seed: int | None) -> Any:
+        """Call an answer, or the edited `source` of it. `facts` are those of a `session.Call`."""
+        name, adapter, ruled_out, replaced, latest, at_end = facts
+        if seed is not None:
+            _seed(seed)
+        scope = self.namespace.scope(name, latest, at_end)
         for earlier in replaced:
-            own = scope[earlier]
-            aliases = [alias for alias, value in scope.items() if value is own]
-            scope |= dict.fromkeys(aliases, self._stand_in(earlier, own))
+            own = scope.get(earlier)
+            if callable(own):
+                aliases = [alias for alias, value in scope.items() if value is own]
+                scope |= dict.fromkeys(aliases, self._stand_in(earlier, own))
         self.namespace.names.update(scope)
-        watch = Watch(ruled_out, {other: scope.get(other) for other in self.namespace.exercises})
-        function = self.namespace.answers[name].function
-        if source:
-            function = edited(name, source, self.namespace.names)
-        return observe(function, decode(arguments), watch, adapter).to_data()
+        others = {other: scope.get(other) for other in self.namespace.exercises if other != name}
+        definition = self.namespace.answer(name, latest)
+        assert definition
+        function = edited(name, source, self.namespace.names) if source else definition.function
+        return observe(function, decode(arguments), Watch(ruled_out, others), adapter).to_data()
 
     def _stand_in(self, name: str, own: Callable[..., object]) -> Callable[..., object]:
         def stand_in(*arguments: object, **keywords: object) -> object:
@@ -93,3 +97,11 @@ class Runner:
             return outcome.value
 
         return stand_in
+
+
+def _seed(seed: int) -> None:
+    """Make the student's own randomness the same in every run."""
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002 - students use the global generator.
+    # Where default_rng() gets a seed when it is given none.
+    vars(numpy.random.bit_generator)["randbits"] = random.Random(seed).getrandbits

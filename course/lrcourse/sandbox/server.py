@@ -1,7 +1,7 @@
 """The warm server: import the libraries once, then fork for each submission.
 
-It starts with a bare environment and is told nothing of the course but its imports, so a fork
-has no secret to find in its memory.
+It starts with a bare environment and is told nothing of the course but its imports and the
+routines that are ruled out, so a fork has no secret to find in its memory.
 """
 
 import gc
@@ -20,6 +20,7 @@ import psutil
 
 from lrcourse.sandbox import system, wire
 from lrcourse.sandbox.runner import Runner
+from lrlib.checking.watch import notices_for
 
 
 def main() -> None:
@@ -53,18 +54,25 @@ def _fork_on_request(
     for statement in order["imports"]:
         with suppress(Exception):  # The fork will fail on it too, and report it.
             exec(statement, {})
+    for ruled_out in order["ruled_out"]:
+        notices_for(frozenset(ruled_out), len(sys.modules))
     memory_bytes = psutil.Process().memory_info().vms + int(order["memory_mb"] * 2**20)
     if order["confined"]:
-        filter_system_calls = system.system_call_filter()
         libraries, hidden = ([*map(Path, order[key])] for key in ("libraries", "hidden"))
-        system.confine_files(libraries, hidden, Path.cwd())
+        try:
+            filter_system_calls = system.system_call_filter()
+            system.confine_files(libraries, hidden, Path.cwd())
+        except Exception as error:
+            control.recv(1)
+            control.send(f"its kernel refuses the rules, with {error!r}".encode())
+            return
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     gc.freeze()  # Or each fork would copy every page that the collector visits.
 
     while channels := socket.recv_fds(control, 1, 1)[1]:
         if pid := os.fork():
             os.close(channels[0])
-            control.send(pid.to_bytes(4))
+            control.send(str(pid).encode())
             continue
         try:
             control.close()

@@ -1,82 +1,87 @@
 """A notebook's program, kept running so that its answers can be called."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from typing import Any, NamedTuple
 
 from lrcourse.errors import SetAside
-from lrcourse.intake.program import Program, Statement
+from lrcourse.intake.program import Block, Program
+from lrcourse.intake.statements import Statement
+from lrcourse.sandbox.budget import SCRATCH_SHARE, TimeBudget
 from lrcourse.sandbox.launcher import Launcher
 from lrcourse.sandbox.process import Process, Stopped
 from lrlib.checking.outcome import Outcome
 from lrlib.checking.values import decode, encode
 
-# In multiples of the time limit: for a statement that no answer needs, and for a whole notebook.
-_TRIAL_SHARE = 0.1
-_NOTEBOOK_SHARE = 15
-
 StandIn = Callable[[str, tuple[Any, ...]], Outcome]
 
 
-class Found(NamedTuple):
-    """What the process says of an answer."""
+class Call(NamedTuple):
+    """Which function to call, and how."""
 
-    block: int
-    overruled: bool  # It is defined again further down, outside its own cell.
-    names_changed: bool  # A later cell gave a new value to a name that it could see.
+    name: str
+    adapter: str = ""
+    ruled_out: Sequence[str] = ()
+    replaced: Sequence[str] = ()  # Exercises that a stand-in answers for.
+    latest: bool = False  # The last definition, even if it is not in the answer cell.
+    at_end: bool = False  # It sees names as the whole notebook left them, not as its own cell did.
+
+
+class Found(NamedTuple):
+    """The cells that define an answer."""
+
+    likeliest: Block
+    latest: Block
 
 
 class Session:
-    """If a statement or call takes the process down, a new one carries on without it."""
+    """If a statement or call ends the process, a new one carries on without it."""
 
-    def __init__(self, launcher: Launcher, program: Program, seconds: float, seed: int) -> None:
-        self.launcher, self.program, self.seconds, self.seed = launcher, program, seconds, seed
+    def __init__(self, launcher: Launcher, program: Program, budget: TimeBudget) -> None:
+        self.launcher, self.program, self.budget = launcher, program, budget
         self.process: Process | None = None
         self.errors: dict[Statement, Outcome] = {}
-        self.needed = program.needed()
         self.left_out: set[Statement] = set()
         self.answers: dict[str, Found] = {}
 
     def start(self) -> Process:
-        spent = 0.0
         while self.process is None:
-            process = self.process = self.launcher.start()
-            if not self._run_program(process, self.seconds * _NOTEBOOK_SHARE - spent):
-                spent += process.spent + self.seconds * _TRIAL_SHARE / 4  # Restarts are not free.
+            self.budget.spend(0)
+            process = self.process = self.launcher.start(self.budget)
+            try:
+                if not self._run_program(process):
+                    self._discard()
+            except SetAside:
                 self.close()
+                raise
         return self.process
 
     def call(
         self,
-        name: str,
+        call: Call,
         arguments: tuple[Any, ...],
-        adapter: str = "",
-        ruled_out: Sequence[str] = (),
-        replaced: Sequence[str] = (),
         stand_in: StandIn | None = None,
-        at_end: bool = False,
         source: str = "",
+        seed: int | None = None,
     ) -> Outcome:
-        """Call an answer, or the edited `source` of it.
-
-        If it calls an exercise in `replaced`, `stand_in` answers for that.
-        """
+        """Call an answer, or the edited `source` of it. `seed` restarts its own randomness."""
 
         def answer(asked: str, data: Any) -> list[Any]:
             given = decode(data)
-            if not stand_in or asked not in replaced or not isinstance(given, tuple):
+            if not stand_in or asked not in call.replaced or not isinstance(given, tuple):
                 raise ValueError("not a question that this call may ask")
             return stand_in(asked, given).to_data()
 
-        request = ["call", name, encode(arguments), adapter, ruled_out, replaced, at_end, source]
+        request, seconds = ["call", call, encode(arguments), source, seed], self.budget.seconds
         try:
-            outcome: Outcome = self.start().ask(request, self.seconds, Outcome.from_data, answer)
+            outcome: Outcome = self.start().ask(request, seconds, Outcome.from_data, answer)
         except Stopped as stop:
             outcome = stop.outcome
         except SetAside:
             self.close()  # It is still in the middle of this call.
             raise
         if _fatal(outcome):
-            self.close()
+            self._discard()
         return outcome
 
     def close(self) -> None:
@@ -84,47 +89,64 @@ class Session:
             self.process.close()
         self.process = None
 
-    def _run_program(self, process: Process, allowance: float) -> bool:
+    def _discard(self) -> None:
+        self.close()
+        self.launcher.empty_scratch()  # It may have been stopped for filling that folder.
+        self.budget.spend(self.budget.seconds * SCRATCH_SHARE / 4)  # Restarts are not free.
+
+    def _run_program(self, process: Process) -> bool:
         """Return False if the process was lost on the way."""
-        blocks = [(block.python, block.answers) for block in self.program.blocks]
+        program, seconds = self.program, self.budget.seconds
+        blocks = [(block.python, block.answers) for block in program.blocks]
         try:
-            process.ask(["load", self.program.exercises, blocks, self.seed], self.seconds)
-            for statement in self.program.statements:
-                if process.spent > allowance:
-                    raise SetAside(
-                        "The notebook's own cells take too long to run, or keep crashing."
-                    )
-                if statement not in self.left_out and not self._run(process, statement):
-                    self.left_out.add(statement)
-                    return False
-            process.ask(["finish"], self.seconds, self._note_answers)
+            process.ask(["load", program.exercises, blocks, program.as_in_a_kernel], seconds)
+            for number, block in enumerate(program.blocks):
+                for index, statement in enumerate(block.statements):
+                    if statement in self.left_out:
+                        continue
+                    if error := self._run(process, statement, ["run", number, index]):
+                        self.errors[statement] = error
+                        if _fatal(error):
+                            self.left_out.add(statement)
+                            return False
+                        if program.as_in_a_kernel:
+                            break
+            process.ask(["finish"], seconds, self._note_answers)
         except Stopped as stop:
             raise SetAside(f"The notebook could not be run ({stop.outcome.error}).") from None
         return True
 
-    def _run(self, process: Process, statement: Statement) -> bool:
-        seconds = self.seconds * (1 if statement in self.needed else _TRIAL_SHARE)
-        request = ["run", statement.block, statement.index]
+    def _run(self, process: Process, statement: Statement, request: list[Any]) -> Outcome | None:
+        seconds = self.budget.seconds * (1 if statement in self.program.needed else SCRATCH_SHARE)
         try:
-            error = process.ask(
-                request, seconds, lambda r: None if r is None else Outcome.from_data(r)
+            error: Outcome | None = process.ask(
+                request, seconds, lambda reply: None if reply is None else Outcome.from_data(reply)
             )
         except Stopped as stop:
-            error = stop.outcome
-        if error is None:
-            return True
-        self.errors[statement] = error
-        return not _fatal(error)
+            return stop.outcome
+        return error
 
     def _note_answers(self, reply: Any) -> None:
         if not isinstance(reply, dict):
             raise ValueError("not a table of answers")
-        for name, facts in reply.items():
-            match facts:
-                case [int(block), bool(), bool()] if 0 <= block < len(self.program.blocks):
-                    self.answers[name] = Found(*facts)
+        blocks = self.program.blocks
+        for name, numbers in reply.items():
+            match numbers:
+                case [int(one), int(other)] if 0 <= min(numbers) <= max(numbers) < len(blocks):
+                    self.answers[name] = Found(blocks[one], blocks[other])
                 case _:
                     raise ValueError("not an answer")
+
+
+def translate(launcher: Launcher, budget: TimeBudget, source: str) -> str:
+    """Have IPython rewrite a cell as Python, in a confined process. Return it as it is if not."""
+    with closing(launcher.start(budget)) as process:
+        try:
+            return str(process.ask(["translate", source], budget.seconds))
+        except Stopped:
+            return source
+        finally:
+            budget.spend(budget.seconds * SCRATCH_SHARE / 20)  # Nor is a new process free.
 
 
 def _fatal(outcome: Outcome) -> bool:

@@ -82,7 +82,8 @@ def confine_files(libraries: list[Path], hidden: list[Path], scratch: Path) -> N
     # The Python under a virtual environment may have a copy of the solutions too.
     hidden = [*hidden, *Path(sys.base_prefix).resolve().glob("lib/python*/*-packages/lrcourse")]
     readable = {path for root in roots for path in _without(root.resolve(), hidden)}
-    rules = Landlock(strict=False)
+    # Seccomp refuses signals and sockets already, and some kernels offer these scopes but fail.
+    rules = Landlock(strict=False).allow_all_scope()
     rules.allow_read(*(path for path in readable if path.is_dir()))
     rules.add_path_rule(*(path for path in readable if path.exists()), access=AccessFs.READ_FILE)
     rules.add_path_rule(*libraries, access=AccessFs.READ_DIR)  # `import` lists these.

@@ -1,0 +1,72 @@
+"""One pass of one reading of an answer through its exercise's checks."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from lrcourse.authoring.exercise import Exercise
+from lrcourse.marking.checks import Checks, seed_from
+from lrcourse.marking.readings import Reading
+from lrcourse.sandbox.session import Call, StandIn
+from lrlib.checking.inquiry import inquire
+from lrlib.checking.outcome import TIMEOUT, Outcome
+from lrlib.checking.verdict import judge
+
+_NOT_TRIED = Outcome(raised=(TIMEOUT,), error="not tried, as an earlier call never finished")
+
+
+class Attempt:
+    """`solution` answers for the exercises in `replaced`."""
+
+    def __init__(
+        self,
+        reading: Reading,
+        exercise: Exercise,
+        checks: Checks,
+        seed: str,
+        replaced: Sequence[str],
+        solution: StandIn,
+    ) -> None:
+        self.reading, self.exercise, self.checks = reading, exercise, checks
+        self.solution = solution
+        facts = exercise.name, exercise.adapter, exercise.ruled_out, [*replaced]
+        self.call = Call(*facts, reading.latest, reading.at_end)
+        self.own_seed: int | None = seed_from(seed, "the student's own randomness") % 2**32
+        self.borrowed: set[str] = set()
+        self.called: set[str] = set()
+        self.errors: list[Outcome] = []
+        self.results = checks.run(exercise, self, seed)
+        self.verdict = judge(exercise.name, self.results, exercise.mistakes)
+
+    @property
+    def correct(self) -> bool:
+        return self.verdict.status == "correct"
+
+    @property
+    def timed_out(self) -> bool:
+        return any(TIMEOUT in error.raised for error in self.errors)
+
+    def __call__(self, arguments: tuple[Any, ...], source: str = "") -> Outcome:
+        if self.timed_out:
+            return _NOT_TRIED
+        session, seed, self.own_seed = self.reading.session, self.own_seed, None
+        outcome = session.call(self.call, arguments, self._borrow, source, seed)
+        # A process that was lost cannot say what it had called.
+        self.called.update(session.program.exercises if outcome.stopped else outcome.called)
+        if outcome.raised:
+            self.errors.append(outcome)
+        return outcome
+
+    def improve_hints(self, stub: str) -> None:
+        """Look further into a wrong answer. This never changes its marks."""
+        name, verdict = self.exercise.name, self.verdict
+        probes = partial(self.exercise.probes, self.results, stub)
+        inquire(name, self.reading.block.python, verdict, self.results, probes, self)
+        if not verdict.mistake:
+            same_for_all = self.checks.run(self.exercise, self, "specimen")
+            for loss in judge(name, same_for_all, []).losses[:1]:
+                verdict.specimen = [loss.call, loss.got, loss.expected]
+
+    def _borrow(self, name: str, arguments: tuple[Any, ...]) -> Outcome:
+        self.borrowed.add(name)
+        return self.solution(name, arguments)

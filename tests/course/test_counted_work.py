@@ -1,0 +1,144 @@
+"""The work that counts is the student's best and newest, and a marker can always see it."""
+
+import json
+import os
+
+import nbformat
+import pytest
+from nbgrader.api import Gradebook
+
+from lrcourse.intake.notebook import read_cells
+from lrcourse.marking.grade import grade_one
+
+NAME = "04_closed_form"
+HELPED = "def variance(x):\n    return centre((x - centre(x)) ** 2)"
+OTHER_LETTER = "def possible_pair(): return 'b'"
+
+
+@pytest.fixture
+def graded(engine):
+    def graded(*files, **notebooks):
+        student = next(engine.students)
+        for name, parts in notebooks.items():
+            file = f"{NAME}.ipynb" if name == "named" else f"{NAME}_{name}.ipynb"
+            engine.hand_in(student, engine.notebook(**parts), file)
+        for name, text in files:
+            engine.hand_in(student, text.encode(), name)
+        marks = engine.worker.do(grade_one, student)
+        shown = {x.grade_id: x.source for x in read_cells(engine.assignment.autograded(student))}
+        return marks, shown
+
+    return graded
+
+
+def test_a_copy_with_a_fixed_helper_is_the_one_graded(graded):
+    marks, _ = graded(
+        named={"variance": HELPED, "before": ["centre = np.sum"]},
+        FINAL={"variance": HELPED, "before": ["centre = np.mean"]},
+    )
+    assert (marks.file, marks.exercises["variance"].score) == (f"{NAME}_FINAL.ipynb", 2)
+
+
+@pytest.mark.parametrize(
+    "stale",
+    [
+        {"variance": None, "possible_pair": None},
+        {"variance": "def variance(x): return x.max()", "written": "The line"},
+        {"after": ["1 + 1"], "written": "The line is better."},
+    ],
+)
+def test_a_stale_copy_that_holds_no_more_is_passed_over(graded, stale):
+    marks, _ = graded(named={"written": "The line is better."}, Copy1=stale)
+    assert (marks.file, marks.set_aside) == (f"{NAME}.ipynb", "")
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ({"variance": None}, {"covariance": None}),
+        ({"written": "The line."}, {"written": "The plane."}),
+        ({}, {"possible_pair": OTHER_LETTER}),
+    ],
+)
+def test_copies_that_each_hold_something_wait_and_show_it_all(graded, engine, one, other):
+    marks, shown = graded(named=one, Copy1=other)
+    assert "different answers" in marks.set_aside
+    assert {mark.score for mark in marks.exercises.values()} == {None}
+    for name, code in engine.solutions.items():
+        assert code in shown[name]
+    assert (OTHER_LETTER in shown["possible_pair"]) == ("possible_pair" in other)
+    assert ("The plane." in shown[engine.written]) == ("written" in other)
+
+
+def test_a_script_beside_a_blank_notebook_is_shown_where_it_is_to_be_marked(graded, engine):
+    marks, shown = graded(("src/answers.py", HELPED), named=dict.fromkeys(engine.solutions))
+    assert "src/answers.py" in marks.set_aside
+    assert HELPED in shown["variance"]
+
+
+def test_an_answer_that_is_only_in_a_script_waits_and_the_rest_is_graded(graded):
+    marks, shown = graded(("answers.py", HELPED), ("lrlib/x.py", HELPED), named={"variance": None})
+    assert [marks.exercises[name].score for name in ("variance", "correlation")] == [None, 1]
+    assert shown["variance"] == f"# In answers.py:\n{HELPED}"
+
+
+def test_an_unreadable_notebook_is_not_shown_as_a_blank_one(graded):
+    _, shown = graded((f"{NAME}.ipynb", '{"cells": ['))
+    assert "NotImplementedError" not in shown["variance"]
+
+
+def test_a_changed_script_holds_back_the_mark_given_for_it(classroom):
+    classroom.hand_in("ada", classroom.notebook(variance=None))
+    classroom.grade()
+    classroom.hand_in("ada", HELPED.encode(), "answers.py")
+    assert classroom.exported()["ada", "variance"] == ("", "ungraded", "")
+    classroom.grade()
+    classroom.mark("ada", "variance", 1)
+    classroom.hand_in("ada", f"centre = np.mean\n{HELPED}".encode(), "answers.py")
+    assert "changed after you marked it" in classroom.grade().stdout
+
+
+def test_saving_the_source_again_or_fixing_its_prose_keeps_every_score(classroom):
+    classroom.hand_in("ada", classroom.notebook())
+    classroom.grade()
+    before, source = classroom.exported(), classroom.assignment.source
+    notebook = nbformat.read(source, as_version=4)
+    notebook.metadata["language_info"] = {"name": "python", "version": "3.13.1"}
+    notebook.cells[0].source += " Welcome."
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], 7
+    source.write_text(json.dumps(notebook, indent=3))
+    checks = classroom.assignment.checks
+    checks.write_bytes(checks.read_bytes().replace(b"\n", b"\r\n"))
+    assert classroom.exported() == before
+    classroom.run("release")
+    assert classroom.exported() == before
+    with classroom.editing() as cells:
+        cells["setup_clock"]["source"] = "seconds = readings = np.arange(5.0)"
+    assert classroom.exported()["ada", "variance"] == ("", "ungraded", "")
+
+
+def test_a_comment_on_an_old_answer_is_kept_for_the_marker_and_not_sent(classroom):
+    classroom.hand_in("ada", classroom.notebook(variance=HELPED, written="It is big."))
+    classroom.grade()
+    classroom.mark("ada", "variance", None, "Where is centre?")
+    classroom.mark("ada", "covariance", None, "Neat.")
+    classroom.mark("ada", classroom.written, 0, "Say why.")
+    classroom.hand_in("ada", classroom.notebook(written="It fits the noise."))
+    classroom.grade()
+    classroom.mark("ada", classroom.written, 2)
+    classroom.grade("--force")
+    page = classroom.assignment.feedback("ada").read_text("utf-8")
+    assert [text in page for text in ("Where is centre?", "Say why.", "Neat.")] == [0, 0, 1]
+    with Gradebook(f"sqlite:///{classroom.root / 'gradebook.db'}") as book:
+        assert "Where is centre?" in book.find_comment("variance", NAME, NAME, "ada").auto_comment
+
+
+def test_a_name_that_is_not_utf8_stops_nobody_else(classroom):
+    odd = os.fsdecode(b"jos\xe9")
+    classroom.hand_in(odd, classroom.notebook())
+    classroom.hand_in("ada", classroom.notebook(), f"{odd}.ipynb")
+    assert "not UTF-8" in classroom.grade().stderr
+    assert classroom.exported()["ada", "variance"] == ("2", "correct", "")
+    classroom.run("report")
