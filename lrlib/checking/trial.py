@@ -62,6 +62,7 @@ class Measure(NamedTuple):
         reading = Outcome((float(number), words))
         if not self.admits(reading):
             reading = next((each for each in outcomes if each.raised), reading)
+        reading = replace(reading, changed_arguments=any(o.changed_arguments for o in outcomes))
         return replace(reading, ready_made=max(each.ready_made for each in outcomes))
 
 

@@ -1,7 +1,7 @@
 """The `student` fixture's value: one answer, as a check sees it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -86,6 +86,7 @@ class Student:
         between: tuple[float, float],
         expected: str,
         title: str = "",
+        keeps_arguments: bool = False,
     ) -> None:
         """Fail unless `measure(results, calls, *context)` gives a number in the range `between`.
 
@@ -93,7 +94,7 @@ class Student:
         """
         how = Measure(f"{measure.__module__}:{measure.__name__}", context, *between)
         case = Case(batch.calls, expected, adapter=self.exercise.adapter, measure=how)
-        trial = Trial(case, batch.outcomes)
+        trial = Trial(replace(case, keeps_arguments=keeps_arguments), batch.outcomes)
         if title:
             self.titled.append(CheckResult(title, [trial], None if trial.passed else trial))
             return
