@@ -141,8 +141,8 @@ def test_it_is_right_on_small_samples(student):
 
 @checks(*ON_A_LINE, compute_residuals, predict)
 def test_it_is_right_on_a_larger_sample(student):
-    # Sevenths never end, so no rounded answer passes by luck.
-    student.expect(*(each / 7 for each in student.draw(23)))
+    # Small numbers whose digits never end, so that no rounded answer passes by luck.
+    student.expect(*(each / 700 for each in student.draw(23)))
 
 
 @checks(*ON_A_LINE, visible=True)
@@ -181,7 +181,9 @@ def test_it_is_right_with_one_input(student):
 
 @checks(*ON_A_TABLE, visible=True)
 def test_it_is_right_with_four_inputs(student):
-    student.expect(*student.exercise.draw(student.rng, 7, p=4))
+    arguments = student.exercise.draw(student.rng, 7, p=4)
+    student.expect(*arguments)
+    student.expect(*(each / 7 for each in arguments))  # Rounding would show.
 
 
 @checks(*ON_A_TABLE, visible=True)

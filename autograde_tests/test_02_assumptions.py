@@ -4,6 +4,7 @@ A check's name is shown to students, so it states one fact. Each check is an equ
 exercise's points. List an exercise's commonest mistakes first.
 """
 
+from functools import cache
 from statistics import NormalDist
 
 import numpy as np
@@ -28,8 +29,9 @@ def misses(rng, n):
 
 
 def lopsided_x(rng, n):
-    """Return distinct values whose gaps grow, which puts their mean above their median."""
-    return rng.permutation(np.cumsum(np.arange(1.0, n + 1)) + rng.integers(2, 9))
+    """Return unsorted values whose gaps grow, which puts their mean above their median."""
+    x = rng.permutation(np.cumsum(np.arange(1.0, n + 1)) + rng.integers(2, 9))
+    return np.roll(x, -x.argmax())
 
 
 def points(rng, n):
@@ -89,7 +91,9 @@ durbin_watson = Exercise(
     lambda rng, n: (misses(rng, n),),
     READY_MADE,
 )
-qq_points = Exercise("qq_points", quantile_pairs, lambda rng, n: (misses(rng, n),), READY_MADE)
+qq_points = Exercise(
+    "qq_points", quantile_pairs, lambda rng, n: (misses(rng, n),), [*READY_MADE, "scipy.probplot"]
+)
 log_likelihood = Exercise(
     "log_likelihood", log_density, lambda rng, n: (misses(rng, n), uniform(rng, 3, 6)), READY_MADE
 )
@@ -152,6 +156,7 @@ def test_it_is_right_for_residuals_that_add_up_to_zero(student):
 def test_it_is_right_for_other_numbers_of_parameters(student):
     student.expect(misses(student.rng, 9), 4)
     student.expect(misses(student.rng, 7), 1)
+    student.expect(misses(student.rng, 5), 0)
 
 
 @checks(residual_sd, durbin_watson)
@@ -180,6 +185,13 @@ def test_it_is_right_when_the_rows_are_in_order_of_x(student):
 def test_it_is_right_for_an_odd_number_of_rows(student):
     student.expect(*student.draw(7))
     student.expect(*student.draw(15))
+
+
+@checks(qq_points, visible=True)
+def test_equal_residuals_each_get_a_point(student):
+    (e,) = student.draw(6)
+    e[3] = e[0]
+    student.expect(e)
 
 
 @checks(qq_points)
@@ -239,7 +251,8 @@ SEEDED = "the noise comes from the generator that it is given"
 @checks(simulate, visible=True)
 def test_a_tiny_sigma_gives_the_line_itself(student):
     student.expect(*student.draw(4))
-    student.expect(*student.draw(6), keeps_arguments=True)
+    x, *others = student.draw(6)
+    student.expect(x / np.pi, *others, keeps_arguments=True)  # Rounding would show.
 
 
 @checks(simulate, visible=True)
@@ -249,9 +262,10 @@ def test_the_noise_is_gaussian(student):
     # - The spread has one of 1 / √(2n) = 0.0158: 0.09 is 5.7 of them.
     # - With mean and spread fitted, the distance passes d with a chance of about
     #   8 exp(-5.5 n d²), which is 3e-8 at 0.042. Uniform noise is 0.057 away.
+    # The noise always has the same seed, so an answer near a bound gets the same mark every time.
     x, theta0, theta1, _, seed = student.draw(4)
-    sigma = uniform(student.rng, 2, 3.5)
-    batch = student.call([([1, 9, 2000], theta0, theta1, sigma, seed)])
+    sigma = uniform(student.rng, 6, 8.5)  # Far from 1, and from the lecture's 3.
+    batch = student.call([([1, 9, 2000], theta0, theta1, sigma, 1)])
     for title, measure, between, expected in [
         (INDEPENDENT, measures.noise_memory, (-0.125, 0.125), "a correlation near 0"),
         (CENTRED, measures.noise_mean, (-0.125, 0.125), "errors with a mean near 0"),
@@ -296,7 +310,7 @@ def test_the_plot_is_complete(student):
 # Checks of diagnose.
 
 RECOGNISES = {
-    "ok": "it passes sound data",
+    "ok": "it passes sound data and leaves its arguments alone",
     "curved": "it recognises a curve",
     "unequal spread": "it recognises unequal spread",
     "dependent": "it recognises dependent errors",
@@ -304,33 +318,51 @@ RECOGNISES = {
 }
 
 
+# Each round: sets of each kind so far, and the numbers of hits that leave a kind unclear.
+ROUNDS = {24: range(12, 22), 72: range(43, 61), 200: range(0)}
+
+
+@cache
+def common_case(kind, number):
+    """Return one of the data sets that are the same for every student."""
+    return clear_case(kind, seed=np.random.default_rng([1857, VERDICTS.index(kind), number]))
+
+
 @checks(diagnose, visible=True)
 def test_it_recognises_each_kind_of_data(student):
-    # Twelve sets of each kind are enough if every kind has at least 11 hits or at most 4. Otherwise
-    # all five are judged on 60: were only the unclear ones asked again, or counted, a rule could
-    # tell the answer from how often it had been called.
-    # A rule that is right 95% of the time stops at 4 with a chance of 2e-8, and gets under 45 of 60
-    # with one of 3e-8: under 3e-7 for the five kinds. A blind guess passes a kind with a chance
-    # of 2e-7.
-    def ask(each):
-        truths = student.rng.permutation(VERDICTS * each).tolist()
-        return truths, student.call([clear_case(kind, seed=student.rng) for kind in truths])
+    # On random sets, a rule that is right about 75% of the time would pass or fail by luck. So they
+    # decide only a plain result: in every kind, all 12 right or at most 2. Any other rule is judged
+    # on the common sets alone, which practice never shows, and so always gets the same mark.
+    # Each round asks about all five kinds, or a rule could tell the answer by counting its calls.
+    def ask(numbers, make_case):
+        cases = [(kind, number) for kind in VERDICTS for number in numbers]
+        student.rng.shuffle(cases)
+        return [kind for kind, _ in cases], student.call([make_case(*case) for case in cases])
 
-    truths, batch = ask(12)
-    rates = [measures.hit_rate(batch.results, (), truths, kind)[0] for kind in VERDICTS]
-    if any(4 < round(12 * rate) < 11 for rate in rates):
-        more_truths, more = ask(48)
-        truths, batch = truths + more_truths, batch + more
+    def any_kind_has(hits):
+        pairs = zip(batch.results, truths, strict=True)
+        right = [kind for said, kind in pairs if isinstance(said, str) and said == kind]
+        return any(right.count(kind) in hits for kind in VERDICTS)
+
+    truths, batch = ask(range(12), lambda kind, _: clear_case(kind, seed=student.rng))
+    if any_kind_has(range(3, 12)):
+        truths, batch = [], student.call([])
+        for each, unclear in ROUNDS.items():
+            more_truths, more = ask(range(len(truths) // len(VERDICTS), each), common_case)
+            truths, batch = truths + more_truths, batch + more
+            if not any_kind_has(unclear):
+                break
     for kind, title in RECOGNISES.items():
-        expected = f"{kind!r} for at least 75% of them"
+        also = ", with x and e as they were" if kind == "ok" else ""
         student.expect_measure(
             batch,
             measures.hit_rate,
             truths,
             kind,
             between=(0.75, 1),
-            expected=expected,
+            expected=f"{kind!r} for at least 75% of them{also}",
             title=title,
+            keeps_arguments=kind == "ok",
         )
 
 
@@ -414,6 +446,12 @@ def omits_the_root(e, n_params):
 def always_subtracts_two(e, n_params):
     """This is right for a line. How many degrees of freedom do other models use up?"""
     return np.sqrt(np.sum(e**2) / (len(e) - 2))
+
+
+@residual_sd.mistake()
+def takes_zero_for_two(e, n_params):
+    """When n_params is 0, you subtract 2. With nothing fitted, how many degrees are used up?"""
+    return np.sqrt(np.sum(e**2) / (len(e) - (n_params or 2)))
 
 
 @residual_sd.mistake()
@@ -649,6 +687,13 @@ def standardises_the_residuals(e):
     """The residuals should come back in their own units. Only their order changes."""
     quantiles = [NormalDist().inv_cdf((i + 0.5) / len(e)) for i in range(len(e))]
     return quantiles, np.sort(e - e.mean()) / e.std()
+
+
+@qq_points.mistake()
+def drops_repeated_residuals(e):
+    """Equal residuals have become one point. Every row needs a point of its own."""
+    ranked = np.unique(e)
+    return [NormalDist().inv_cdf((i + 0.5) / len(ranked)) for i in range(len(ranked))], ranked
 
 
 @qq_points.mistake()
@@ -898,3 +943,16 @@ def misses_dependence(x, e):
     if not 0.4 < np.mean(z[: len(z) // 2] ** 2) < 1.6:
         return "unequal spread"
     return "not normal" if abs(np.mean(z**3)) > 0.8 else "ok"
+
+
+@diagnose.mistake()
+def changes_argument(x, e):
+    """The verdicts are right, but the caller's arrays have changed. Work on a new array."""
+    e /= e.std()
+    if abs(np.array_split(e, 3)[1].mean()) > 0.62:
+        return "curved"
+    if np.mean(np.diff(e) ** 2) < 1.3:
+        return "dependent"
+    if not 0.4 < np.mean(e[: len(e) // 2] ** 2) < 1.6:
+        return "unequal spread"
+    return "not normal" if abs(np.mean(e**3)) > 0.8 else "ok"

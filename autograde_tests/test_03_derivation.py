@@ -171,7 +171,9 @@ def test_it_is_right_when_some_values_are_negative(student):
 
 @checks(step_c, *ON_ARRAYS)
 def test_it_is_right_on_a_larger_sample(student):
-    student.expect(*student.draw(student.rng.choice([13, 17, 19, 23])))
+    arguments = student.draw(student.rng.choice([13, 17, 19, 23]))
+    student.expect(*arguments)
+    student.expect(*(each / 70 for each in arguments))  # Rounding would show.
 
 
 @checks(step_dE_dm, step_dE_dc, step_m, sse_gradient, sse_hessian)
@@ -216,6 +218,11 @@ def test_it_is_right_with_two_coordinates(student):
 
 
 @checks(numerical_gradient, visible=True)
+def test_it_uses_a_large_step_as_it_is(student):
+    student.expect(*student.draw(2)[:2], 20.0)
+
+
+@checks(numerical_gradient, visible=True)
 def test_it_is_right_with_one_coordinate(student):
     student.expect(*student.draw(1))
 
@@ -226,6 +233,7 @@ def test_it_is_right_with_more_coordinates_of_either_sign(student):
         weights, point, h = student.draw(n)
         weights[0], point[1] = -weights[0], -point[1]
         student.expect(weights, point, h)
+    student.expect(weights, point / 7, h)  # Rounding would show.
 
 
 @checks(numerical_gradient)
@@ -614,6 +622,14 @@ def ignores_h(f, point, h):
     """This is the exact gradient, or very near it. Use the step you are given, large or not."""
     steps = 1e-5 * np.eye(len(point))
     return np.array([(f(point + step) - f(point - step)) / 2e-5 for step in steps])
+
+
+@numerical_gradient.mistake(only_fails=test_it_uses_a_large_step_as_it_is)
+def limits_the_step(f, point, h):
+    """It is right for a small step, but not for a large one. Do you use h just as it is given?"""
+    h = min(h, 1)
+    steps = h * np.eye(len(point))
+    return np.array([(f(point + step) - f(point - step)) / (2 * h) for step in steps])
 
 
 @numerical_gradient.mistake()

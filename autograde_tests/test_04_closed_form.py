@@ -14,6 +14,7 @@ READY_MADE_SPREADS = [
     *["numpy.var", "numpy.std", "numpy.nanvar", "numpy.nanstd", "pandas.var", "pandas.std"],
     *["statistics.variance", "statistics.pvariance", "statistics.stdev", "statistics.pstdev"],
     *["scipy.moment", "scipy.tvar", "scipy.tstd", "scipy.describe", "scipy.var"],
+    *["scipy.variance", "scipy.standard_deviation", "scipy.kstat", "scipy.fit"],
 ]
 
 
@@ -192,9 +193,10 @@ def test_the_best_slope_gives_the_best_intercept(student):
 
 
 @checks(intercept_from_slope, visible=True)
-def test_it_is_right_for_a_negative_slope(student):
+def test_it_is_right_for_a_negative_slope_and_for_zero(student):
     x, y, steep = student.draw(7)
     student.expect(x, y, -steep)
+    student.expect(x, y, 0.0)
 
 
 @checks(regression_coefficients)
@@ -212,11 +214,14 @@ def test_it_stays_accurate_for_x_near_a_hundred_million(student):
     for n in (7, 11):
         x, y = student.draw(n)
         student.expect(np.round(x + 1e8, 2), y, rtol=1e-6)
+    # The close values of the statement, which are not equal.
+    x = np.array([2.0, 1.0, 1.0, 2.0])
+    student.expect(x + 1e8, np.round(9 * x + student.rng.uniform(0, 3, 4), 2), rtol=1e-6)
 
 
 @checks(fit_line, visible=True)
 def test_it_refuses_a_constant_x(student):
-    # Whole numbers, so that comparing a variance with zero is as good as comparing the values.
+    # Whole numbers, as the statement says, so that comparing a variance with zero passes too.
     for n in (3, 6):
         _, y = student.draw(6)
         student.expect(np.full(n, float(student.rng.integers(2, 9))), y[:n], raises=ValueError)
@@ -353,6 +358,13 @@ def ignores_the_given_slope(x, y, slope):
     """You work out the best slope yourself. The line should have the slope that you are given."""
     dx = x - x.mean()
     return y.mean() - np.sum(dx * y) / np.sum(dx**2) * x.mean()
+
+
+@intercept_from_slope.mistake()
+def takes_zero_for_no_slope(x, y, slope):
+    """When the slope is 0, you use the best slope instead. A flat line is a line like any other."""
+    dx = x - x.mean()
+    return y.mean() - (slope or np.sum(dx * y) / np.sum(dx**2)) * x.mean()
 
 
 @intercept_from_slope.mistake()

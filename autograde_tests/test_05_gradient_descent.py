@@ -44,10 +44,8 @@ def run(rng, n, p=2):
 
 
 def shuffled(rng, n, size):
-    """Split the rows into batches, none of which is the block of rows in its place."""
-    order = rng.permutation(n)
-    if order[:size].max() < size:
-        order = order[::-1].copy()
+    """Split the rows into batches. The last row comes first, so they are never in order."""
+    order = np.append(n - 1, rng.permutation(n - 1))
     return np.split(order, range(size, n, size))
 
 
@@ -192,7 +190,9 @@ def test_it_is_right_with_four_inputs(student):
 
 @checks(mean_squared_error, mse_gradient, visible=True)
 def test_it_is_right_when_residuals_have_both_signs(student):
-    student.expect(*nearly_fitted(student.rng, 7))
+    X, y, theta = nearly_fitted(student.rng, 7)
+    student.expect(X, y, theta)
+    student.expect(X, y / 7, theta / 7)  # Rounding would show.
 
 
 @checks(mean_squared_error, mse_gradient, max_learning_rate)
@@ -235,6 +235,19 @@ def test_the_losses_are_right(student):
 def test_it_takes_every_step_even_when_the_loss_rises(student):
     X, y, theta = model(student.rng, 7)
     student.expect(X, y, theta, round(1.3 * limit(X), 3), 4, part=0)
+
+
+@checks(gradient_descent, visible=True)
+def test_it_takes_every_step_of_a_long_run(student):
+    # From a perfect fit nothing changes, so a rule that stops when things settle stops here.
+    X = student.rng.choice(np.arange(-4.0, 5.0), (4, 1), replace=False)
+    theta = student.rng.choice(np.arange(2.0, 9.0), 2, replace=False)
+    student.expect(X, theta[0] + X @ theta[1:], theta, 0.01, 60)
+    # The loss settles long before theta, so it is no use to stop and repeat the last loss.
+    X, y, theta = model(student.rng, 7, p=1)
+    student.expect(z_scores(X)[0].round(1), y, theta, 0.2, 30)
+    # The loss passes 1e100, and stays finite.
+    student.expect(X, y, theta, round(1000 * limit(X)) + 0.0, 20)
 
 
 @checks(max_learning_rate)
@@ -282,6 +295,11 @@ def test_it_is_right_for_batches_of_equal_size(student):
 @checks(sgd_epoch, visible=True)
 def test_it_is_right_for_batches_of_one_row(student):
     student.expect(*step(student.rng, 5), shuffled(student.rng, 5, 1))
+
+
+@checks(sgd_epoch, visible=True)
+def test_it_is_right_for_batches_of_mixed_sizes(student):
+    student.expect(*step(student.rng, 7), np.split(student.rng.permutation(7), [2, 6]))
 
 
 @checks(*ALL, visible=True)
@@ -667,6 +685,21 @@ def stops_when_the_loss_rises(X, y, theta_start, learning_rate, n_steps):
     return theta, losses
 
 
+@gradient_descent.mistake(only_fails=test_it_takes_every_step_of_a_long_run)
+def stops_early(X, y, theta_start, learning_rate, n_steps):
+    """It is right on short runs, but not on this long one. Can your loop end or skip a step when
+    things stop changing, or when the loss is huge? This exercise asks for every step."""
+    A = np.column_stack([np.ones(len(X)), X])
+    theta = theta_start
+    losses = [np.mean((y - A @ theta) ** 2)]
+    for _ in range(n_steps):
+        theta = theta - learning_rate * 2 * A.T @ (A @ theta - y) / len(y)
+        losses.append(np.mean((y - A @ theta) ** 2))
+        if abs(losses[-1] - losses[-2]) < 1e-8:
+            break
+    return theta, losses
+
+
 @gradient_descent.mistake()
 def returns_inside_the_loop(X, y, theta_start, learning_rate, n_steps):
     """You never take a second step. Does your function return before its loop has ended?"""
@@ -977,6 +1010,17 @@ def assumes_equal_batches(X, y, theta, learning_rate, batches):
     for rows in batches:
         gradient = 2 * A[rows].T @ (A[rows] @ theta - y[rows]) / len(batches[0])
         theta = theta - learning_rate * gradient
+    return theta
+
+
+@sgd_epoch.mistake()
+def cuts_its_own_batches(X, y, theta, learning_rate, batches):
+    """You cut the rows into new batches, as long as the first. Use each batch as it is given."""
+    A = np.column_stack([np.ones(len(X)), X])
+    order, size = np.concatenate(batches), len(batches[0])
+    for start in range(0, len(order), size):
+        rows = order[start : start + size]
+        theta = theta - learning_rate * 2 * A[rows].T @ (A[rows] @ theta - y[rows]) / len(rows)
     return theta
 
 

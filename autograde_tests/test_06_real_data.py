@@ -187,6 +187,7 @@ def test_degree_1_gives_a_single_column(student):
 def test_it_is_right_for_negative_values_and_a_higher_degree(student):
     x = unsorted_values(student.rng, 5) * [-1, 1, -1, -1, 1]
     student.expect(x, int(student.rng.integers(6, 8)))
+    student.expect(x / 7, 3)  # Rounding would show.
 
 
 @checks(indicator_columns, visible=True)
@@ -244,6 +245,12 @@ def test_the_standard_error_of_a_single_slope_is_right(student):
 @checks(*FITS)
 def test_it_grows_and_shrinks_with_the_right_answer(student):
     student.expect_in_proportion(student.draw(8), student.draw(8), student.draw(8))
+
+
+@checks(holdout_rmse, visible=True)
+def test_it_is_right_with_more_test_rows_than_training_rows(student):
+    X_more, y_more, X_fewer, y_fewer = student.draw(8)
+    student.expect(X_fewer, y_fewer, X_more, y_more)
 
 
 @checks(holdout_rmse)
@@ -569,6 +576,14 @@ def halves_instead_of_a_root(X_train, y_train, X_test, y_test):
     """This is half the mean squared error, not its root. A power of ½ needs brackets."""
     theta = np.linalg.lstsq(np.column_stack([np.ones(len(X_train)), X_train]), y_train)[0]
     return np.mean((y_test - theta[0] - X_test @ theta[1:]) ** 2) ** 1 / 2
+
+
+@holdout_rmse.mistake()
+def leaves_out_later_test_rows(X_train, y_train, X_test, y_test):
+    """You score only as many test rows as there are training rows. Every test row counts."""
+    theta = np.linalg.lstsq(np.column_stack([np.ones(len(X_train)), X_train]), y_train)[0]
+    misses = y_test - theta[0] - X_test @ theta[1:]
+    return np.sqrt(np.mean(misses[: len(y_train)] ** 2))
 
 
 @indicator_columns.mistake()
