@@ -14,6 +14,7 @@ from lrlib.checking import display, record
 from lrlib.checking.outcome import Outcome
 from lrlib.checking.verdict import Verdict
 from lrlib.checking.watch import Watch
+from lrlib.protect import arguments_copied
 
 # Jupyter starts in the notebook's folder, and a later cell may move away from it.
 _RECORD = Path(record.FILE_NAME).absolute()
@@ -54,7 +55,8 @@ def check(name: str | None = None) -> None:
 def trying() -> Iterator[None]:
     """Run lecture code that uses your functions, without stopping the notebook if one fails."""
     try:
-        yield
+        with arguments_copied(sys._getframe(2)):  # Frame 1 is contextlib's.
+            yield
     except NotImplementedError:
         display.note("This cell uses an exercise that is still blank. Run it again afterwards.")
     except Exception as error:
