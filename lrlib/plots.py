@@ -36,17 +36,17 @@ class Picture:
     """
 
     def __init__(self, figure: Figure, dpi: int = 160) -> None:
-        self._png = BytesIO()
-        figure.savefig(self._png, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
-        self._description = figure.get_label()
-        self._width, self._height = (round(100 * inches) for inches in figure.get_size_inches())
+        file = BytesIO()
+        figure.savefig(file, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
+        self.png = file.getvalue()
+        self.description = str(figure.get_label())
+        self.width, self.height = (round(100 * inches) for inches in figure.get_size_inches())
 
     def __repr__(self) -> str:
-        return f"<Figure: {self._description}>"
+        return f"<Figure: {self.description}>"
 
     def _repr_png_(self) -> tuple[bytes, dict[str, object]]:
-        size = {"width": self._width, "height": self._height}
-        return self._png.getvalue(), {**size, "alt": self._description}
+        return self.png, {"width": self.width, "height": self.height, "alt": self.description}
 
 
 def scatter(x: Array, y: Array, labels: Labels) -> Figure:

@@ -104,13 +104,16 @@ class Account:
                 pytest.fail(f"JupyterLab ended with code {self.server.wait(0.1)}.")
         pytest.fail("JupyterLab did not start.")
 
+    def stop_lab(self):
+        with suppress(psutil.NoSuchProcess):
+            for process in [self.server, *self.server.children(recursive=True)]:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+        self.server.wait()
+
     def close(self):
         if self.server:
-            with suppress(psutil.NoSuchProcess):
-                for process in [self.server, *self.server.children(recursive=True)]:
-                    with suppress(psutil.NoSuchProcess):
-                        process.kill()
-            self.server.wait()
+            self.stop_lab()
             print(self.log.read_text(errors="replace"))  # pytest shows it after a failure.
         if self.context:
             self.context.close()

@@ -29,21 +29,24 @@ def slope_of(line) -> float:
 @pytest.mark.parametrize(
     "exploration", [closed_form_sliders.two_lines, closed_form_sliders.outlier]
 )
-def test_every_slider_replaces_a_picture_that_stands_outside_the_widget(shell, exploration) -> None:
+def test_every_slider_redraws_a_picture_inside_the_widget(shell, exploration) -> None:
     with capture_output() as shown:
         exploration()
-    controls, still = shown.outputs
-    assert still.data["image/png"]
-    box = widget_serialization["from_json"]("IPY_MODEL_" + controls.data[WIDGET]["model_id"], None)
-    previous = still
-    for slider in box.children:
-        with capture_output() as shown:
-            slider.value = slider.min
-        (redrawn,) = shown.outputs
-        assert redrawn.update
-        assert redrawn.transient == still.transient
-        assert redrawn.data["image/png"] != previous.data["image/png"]
-        previous = redrawn
+    model = shown.outputs[0].data[WIDGET]["model_id"]
+    *sliders, image, _ = widget_serialization["from_json"](f"IPY_MODEL_{model}", None).children
+    assert sliders
+    for slider in sliders:
+        previous = bytes(image.value)
+        slider.value = slider.min
+        assert bytes(image.value) != previous
+
+
+def test_a_still_picture_and_what_to_run_stand_outside_the_widget(shell) -> None:
+    with capture_output() as shown:
+        closed_form_sliders.two_lines()
+    _, still = shown.outputs
+    assert '<img src="data:image/png;base64,iVBOR' in still.data["text/html"]
+    assert "Run All Cells" in still.data["text/html"]
 
 
 @pytest.mark.parametrize("r", [-1, -0.35, 0.8])
