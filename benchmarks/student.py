@@ -31,7 +31,7 @@ def moves(widget):
     return [lambda value=value: setattr(widget, "value", value) for value in values]
 
 widgets = ipywidgets.widgets.widget._instances.values()
-controls = [each for each in widgets if isinstance(each, ipywidgets.ValueWidget)]
+controls = [w for w in widgets if isinstance(w, ipywidgets.FloatSlider | ipywidgets.Dropdown)]
 redraw = max(median_seconds(moves(each)) for each in controls)
 redraw
 """
