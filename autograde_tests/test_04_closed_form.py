@@ -215,7 +215,7 @@ def test_it_stays_accurate_for_x_near_a_hundred_million(student):
         x, y = student.draw(n)
         student.expect(np.round(x + 1e8, 2), y, rtol=1e-6)
     # The close values of the statement, which are not equal.
-    x = np.array([2.0, 1.0, 1.0, 2.0])
+    x = np.array([2.0, 1.0, 2.0, 1.0])
     student.expect(x + 1e8, np.round(9 * x + student.rng.uniform(0, 3, 4), 2), rtol=1e-6)
 
 

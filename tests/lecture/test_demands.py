@@ -8,8 +8,12 @@ import numpy as np
 import pytest
 
 from lrcourse.authoring.exercise import title_of
+from lrcourse.authoring.practice import write_practice
 from lrcourse.authoring.solutions import load_solutions
 from lrcourse.authoring.student import CheckFailed, Student
+from lrcourse.folder import Course
+from lrcourse.settings import Settings
+from lrlib.checking import record
 from lrlib.checking.trial import CheckResult
 from lrlib.checking.verdict import judge
 
@@ -139,3 +143,11 @@ def test_a_rule_near_the_pass_mark_gets_the_same_mark_on_every_seed():
         return "ok" if verdict == "dependent" and len(x) % 4 == 1 else verdict
 
     assert len(verdicts("diagnose", misses_a_quarter_of_the_dependent_sets)) == 1
+
+
+def test_practice_never_shows_the_common_sets_of_diagnose():
+    [assignment] = Course(SOURCES[0].parents[2], Settings()).assignments(["02_assumptions"])
+    [practice] = [e for e in record.loads(write_practice(assignment)) if e.name == "diagnose"]
+    common = import_module("test_02_assumptions").common_case("ok", 0)[1].tolist()
+    for [case] in practice.checks.values():
+        assert common not in [e.tolist() for _, e in case.calls]
