@@ -109,6 +109,20 @@ def test_grade_writes_a_page_for_each_member(me, graded):
     assert "Full marks" in (me.root / "feedback/mvos" / NAME / f"{NAME}.html").read_text("utf-8")
 
 
+def test_released_feedback_is_renewed_for_a_member_and_kept_from_a_former_one(me, graded, tmp_path):
+    me.enrol("plain")
+    me.configure(DUE + 'groups = { A = ["d_ore", "mvos", "achen"] }')
+    me.collect({"d_ore.ipynb": me.work})
+    (classroom := type(graded)(me.root)).grade()
+    classroom.mark("d_ore", graded.written, 1, "Marked since.")
+    me.configure(DUE + 'groups = { A = ["d_ore", "mvos"] }')
+    (exchange := tmp_path / "exchange").mkdir()
+    classroom.run("release_feedback", NAME, f"--Exchange.root={exchange}", program="nbgrader")
+    pages = [path.read_text("utf-8") for path in exchange.rglob("*.html")]
+    assert ["Marked since." in page for page in pages if "Feedback for mvos" in page] == [True]
+    assert not any("Feedback for achen" in page for page in pages)
+
+
 def test_another_members_later_upload_replaces_the_groups_work(me):
     me.enrol("canvas")
     me.configure(DUE + GROUPS + "days_late.mvos = 2\nextensions.d_ore = 1")

@@ -11,8 +11,8 @@ from tqdm import tqdm
 from lrcourse.folder import Assignment
 from lrcourse.marking.marks import Marks, engine_fingerprint, material_fingerprint
 from lrcourse.marking.worker import Desk, Worker
-from lrcourse.reporting.exchange import address_feedback, pass_on_time
-from lrcourse.reporting.feedback import Feedback
+from lrcourse.reporting.exchange import pass_on_time
+from lrcourse.reporting.refresh import write_pages
 from lrcourse.reporting.results import Result, combine
 from lrcourse.sandbox.system import usable_cores
 
@@ -57,10 +57,7 @@ def grade(
     times = {student: pass_on_time(assignment, student) for student in marks}
     entries = gradebook.save(assignment, marks, times)
     results = {student: combine(marks[student], entries[student]) for student in sorted(marks)}
-    feedback = Feedback(assignment)
-    for student, result in results.items():
-        feedback.update(student, result)
-        address_feedback(assignment, student)
+    write_pages(assignment, results)
     return Graded(results, stale, earlier)
 
 

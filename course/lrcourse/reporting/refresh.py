@@ -1,22 +1,37 @@
 """Bring feedback pages up to date with the gradebook, without grading."""
 
-from lrcourse import gradebook
 from lrcourse.folder import Assignment
+from lrcourse.lms.groups import Groups
+from lrcourse.lms.roster import Roster
 from lrcourse.marking.marks import Marks, material_fingerprint
 from lrcourse.reporting.exchange import address_feedback
 from lrcourse.reporting.feedback import Feedback
-from lrcourse.reporting.results import combine
+from lrcourse.reporting.results import Result, combine
+
+
+def write_pages(assignment: Assignment, results: dict[str, Result]) -> set[str]:
+    """Write a page for each result's student and their teammates. Return who has one."""
+    groups, feedback = Groups(assignment, Roster.load(assignment.course)), Feedback(assignment)
+    shared = {
+        mate: result
+        for student, result in results.items()
+        for mate in groups.sharing(student)
+        if groups.folder(mate) == student
+    }
+    for student, result in (shared | results).items():
+        feedback.update(student, result)
+        address_feedback(assignment, student)
+    return {*shared, *results}
 
 
 def refresh_feedback(assignment: Assignment, students: list[str]) -> list[str]:
     """Return those of `students` who must be graded again before their page is true."""
+    from lrcourse import gradebook  # Slow to import, and `grade` starts its workers first.
+
     entries, material = gradebook.read(assignment), material_fingerprint(assignment)
-    feedback, outdated = Feedback(assignment), []
-    for student in students:
+    groups, results = Groups(assignment, Roster.load(assignment.course)), {}
+    for student in map(groups.folder, students):
         marks = Marks.load(assignment, student)
         if marks and student in entries and marks.is_current(assignment, student, material):
-            feedback.update(student, combine(marks, entries[student]))
-            address_feedback(assignment, student)
-        else:
-            outdated.append(student)
-    return outdated
+            results[student] = combine(marks, entries[student])
+    return sorted(set(students) - write_pages(assignment, results))
