@@ -87,19 +87,6 @@ def test_with_no_word_of_groups_nobody_gets_0_or_anothers_work(me, system):
     assert me.shares()["mvos"] == (0, "missing")
 
 
-def test_a_student_who_is_named_in_anothers_notebook_gets_no_0(me):
-    me.enrol("canvas")
-    work = me.work.replace(b"{", b'{"authors": "with Mia Jo de Vos", ', 1)
-    me.collect({"orédésiré_503_9001_x.ipynb": work})
-    assert (me.shares()["mvos"], me.shares()["achen"]) == (("", "group"), (0, "missing"))
-
-
-def test_half_a_class_with_no_work_get_no_0(me):
-    me.roster("\n".join(["username", "d_ore", *(f"s{number}" for number in range(9))]))
-    me.collect({f"{name}.ipynb": me.work for name in ("d_ore", "s0", "s1", "s2", "s3")})
-    assert me.shares()["s8"] == ("", "group")
-
-
 def test_grade_writes_a_page_for_each_member(me, graded):
     me.enrol("plain")
     (me.root / "teams.csv").write_text("name;login_id;group_name\nD;D_ORE;A\nM;mvos;A\nA;achen;\n")

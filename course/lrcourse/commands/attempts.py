@@ -9,7 +9,7 @@ from lrcourse.folder import Assignment, Course
 from lrcourse.lms.attempts import Attempt, earlier_folders
 from lrcourse.lms.choosing import all_attempts, call_on_time, choose, tie_days_late
 from lrcourse.lms.groups import Groups
-from lrcourse.lms.names import is_id, is_text, printable, some
+from lrcourse.lms.names import is_id, printable, some
 from lrcourse.lms.roster import Roster
 from lrcourse.store.decisions import Decisions
 
@@ -24,7 +24,7 @@ def run(
     with course.locked():
         roster = Roster.load(course)
         groups = Groups(assignment, roster)
-        students = list(filter(is_text, assignment.students()))
+        students = assignment.students()
         if student:
             folder = groups.folder(student)
             if not (folder in students or is_id(folder)) or not all_attempts(assignment, folder):

@@ -17,11 +17,6 @@ def squash(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
 
 
-def is_text(name: str) -> bool:
-    """Say whether a file's name is UTF-8. Python keeps any other bytes as surrogates."""
-    return not re.search(r"[\ud800-\udfff]", name)
-
-
 def is_name_of(text: str, name: str) -> bool:
     """Say whether `text` holds every part of a person's name, or nothing but parts of it."""
     whole = rest = squash(text)

@@ -7,8 +7,8 @@ from typing import Self
 
 from lrcourse.errors import CourseError
 from lrcourse.files import write_whole
-from lrcourse.folder import Course
-from lrcourse.lms.names import is_anonymous, is_text
+from lrcourse.folder import Course, is_text
+from lrcourse.lms.names import is_anonymous
 from lrcourse.lms.sheet import Sheet
 
 FILE_NAME = "roster.json"

@@ -8,14 +8,14 @@ from functools import cached_property
 from lrcourse import gradebook
 from lrcourse.deadlines import Lateness, Unknown, has_passed
 from lrcourse.errors import CourseError
-from lrcourse.folder import Assignment
+from lrcourse.folder import Assignment, is_text
 from lrcourse.intake.notebook import points_of, read_course_cells
 from lrcourse.intake.submission import fingerprint
 from lrcourse.lms import attempts
 from lrcourse.lms.groups import Groups
-from lrcourse.lms.names import is_anonymous, is_text
+from lrcourse.lms.names import is_anonymous
 from lrcourse.lms.roster import Roster
-from lrcourse.lms.teammates import Signs
+from lrcourse.lms.teammates import sign_of_groups
 from lrcourse.lms.timing import Timing
 from lrcourse.lms.unsettled import Unsettled
 from lrcourse.marking.marks import Marks, material_fingerprint
@@ -50,9 +50,7 @@ class Standing:
     lateness: Lateness = field(default_factory=Lateness)
     penalty: float = 0  # In points.
     unmarked: float = 0  # The points that were left out of both `score` and `points`.
-    folder: str = (
-        ""  # The id that the work lies under: their own, a teammate's or an anonymous one.
-    )
+    folder: str = ""  # The id that the work lies under, which may be a teammate's.
     why: str = ""  # What the state leaves unsaid, as a sentence.
     outdated_days_late: bool = False
     has_due_date: bool = True
@@ -73,7 +71,7 @@ class _Class:
         self.assignment, self.without_unmarked = assignment, without_unmarked
         self.terms = assignment.course.settings.of(assignment.name)
         self.roster = Roster.load(assignment.course)
-        self.handed_in = set(filter(is_text, assignment.students()))
+        self.handed_in = set(assignment.students())
         self.entries, self.material = gradebook.read(assignment), material_fingerprint(assignment)
         self.points = sum(exercise_points(assignment).values())
         self.groups = Groups(assignment, self.roster)
@@ -84,7 +82,7 @@ class _Class:
         }
         self.timing = Timing(assignment, self.groups)
         self.unsettled = Unsettled(assignment, self.roster, self.groups, held)
-        self.signs = Signs(assignment, self.roster, self.groups, held)
+        self.group_sign = sign_of_groups(assignment, self.roster, self.groups, held)
 
     def students(self) -> list[str]:
         course, terms = self.assignment.course, self.terms
@@ -180,8 +178,9 @@ class _Class:
             return Standing(
                 State.HOW_LATE, points, lateness=Lateness(0, None, Unknown.DATES_DIFFER)
             )
-        if not sure and (why := self.signs.of_a_group(student)):
-            return Standing(State.GROUP, points, why=why)
+        listed = any(student in group for group in self.groups.by_name.values())
+        if self.group_sign and not (sure or listed or is_anonymous(student)):
+            return Standing(State.GROUP, points, why=self.group_sign)
         return Standing(State.MISSING, points, 0)
 
     def _was_removed(self, student: str) -> bool:

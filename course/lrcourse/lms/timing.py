@@ -18,10 +18,8 @@ class Timing:
 
     def __init__(self, assignment: Assignment, groups: Groups) -> None:
         self.assignment, self.groups, self.settings = assignment, groups, assignment.course.settings
-        self.terms, self.zone = (
-            self.settings.of(assignment.name),
-            self.settings.zone(assignment.name),
-        )
+        self.terms = self.settings.of(assignment.name)
+        self.zone = self.settings.zone(assignment.name)
         self.decisions, self.now = tie_days_late(assignment, groups), datetime.now(UTC)
         alone = self.terms.only_these_dates
         self.moodle = {} if alone else groups.worksheet.by_student

@@ -1,9 +1,8 @@
 """Say whose work may not be collected yet, so that neither an old mark nor a 0 goes out."""
 
-from lrcourse.folder import Assignment
+from lrcourse.folder import Assignment, is_text
 from lrcourse.lms import attempts
 from lrcourse.lms.groups import Groups
-from lrcourse.lms.names import is_text
 from lrcourse.lms.roster import Roster
 from lrcourse.store.decisions import Decisions
 
@@ -24,11 +23,8 @@ class Unsettled:
         groups: Groups,
         held: dict[str, attempts.Attempt],
     ) -> None:
-        self.assignment, self.held, self.chosen = (
-            assignment,
-            held,
-            Decisions.load(assignment).chosen,
-        )
+        self.assignment, self.held = assignment, held
+        self.chosen = Decisions.load(assignment).chosen
         self.collected_for = {student for attempt in held.values() for student in attempt.sharing}
         self.rows = groups.worksheet.by_student
         doubts = roster.unsettled(assignment.name)

@@ -3,6 +3,10 @@
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from nbgrader import api
+from sqlalchemy import select
+
+from lrcourse import gradebook
 from lrcourse.folder import Assignment
 
 
@@ -12,12 +16,6 @@ class GradebookDates(NamedTuple):
 
 
 def gradebook_dates(assignment: Assignment) -> GradebookDates:
-    # These take a second to import, which `collect` does without.
-    from nbgrader import api
-    from sqlalchemy import select
-
-    from lrcourse import gradebook
-
     ours, submission = api.Assignment.name == assignment.name, api.SubmittedAssignment
     extended = select(submission.student_id, submission.extension).join(api.Assignment)
     with gradebook.opened(assignment.course) as book:
