@@ -155,6 +155,7 @@ def test_a_heading_over_student_numbers_is_not_enrolled(me):
 def test_letters_of_another_code_page_are_refused(me, name, encoding):
     text = f"username,name\nada,Ada Li\nlb,{name}\n"
     assert "CSV UTF-8" in me.roster(text, encoding=encoding, fails=True).err
+    assert "CSV UTF-8" in me.roster(f"username\nada\n{name}", encoding=encoding, fails=True).err
     assert students(me) == {}
 
 

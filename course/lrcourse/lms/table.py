@@ -108,7 +108,7 @@ def _check_bare_list(text: str) -> None:
 
 def _check_letters(table: Table) -> str:
     """Refuse names that Windows-1252 plainly misreads, and return one that it may misread."""
-    columns = [at for role, at in roles(table.header).items() if role in {"first", "last", "name"}]
+    columns = roles(table.header).values()
     names = [(line, row[at]) for line, row in table.rows.items() for at in columns]
     for line, name in names:
         if _NOT_LETTERS.search(name):
