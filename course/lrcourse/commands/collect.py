@@ -83,7 +83,7 @@ def _messages(assignment: Assignment, done: Collected) -> Iterator[str]:
     labels = [upload.label for upload, _ in done.placed]
     untimed = Counter(label.system for label in labels if not label.time)
     if done.ignored:
-        yield f"Passed over, as there is no notebook in them: {some(done.ignored)}."
+        yield f"Passed over, as there is no notebook or script in them: {some(done.ignored)}."
     if untimed["moodle"]:
         yield (
             f"No time is known for {untimed['moodle']}. Moodle has the "

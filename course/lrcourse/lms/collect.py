@@ -30,7 +30,7 @@ class Answers:
 @dataclass(frozen=True)
 class Collected:
     placed: list[tuple[Upload, Placed]]
-    ignored: list[str]  # Files in a plain download that are nobody's, and no notebook.
+    ignored: list[str]  # Files in a plain download that are nobody's, and no code.
 
 
 def collect(
@@ -61,7 +61,7 @@ def collect(
             roster.unmatched[assignment.name] = doubts
             roster.save(assignment.course)
     if not uploads:
-        raise CourseError("There is nothing to collect there: it holds no notebook or zip.")
+        raise CourseError("There is nothing to collect there: it holds no notebook, script or zip.")
     if wrong_download:
         raise CourseError(f"Nothing was collected: this download is the work for {others[0]}.")
     return Collected(placed, ignored)
@@ -121,7 +121,8 @@ def _uploads(
     for (student, _, system, _), files in sent.items():
         main, _ = max(files, key=lambda pair: (pair[0].late, pair[0].order, pair[1].is_notebook))
         entries = [entry for _, entry in files]
-        if system != "plain" or student in roster.students or any(e.is_work for e in entries):
+        has_code = any(entry.is_work or entry.is_script for entry in entries)
+        if system != "plain" or student in roster.students or has_code:
             match = matches[main.key]._replace(student=student)
             sharing = groups.sharing(student) if len(groups.members(student)) > 1 else ()
             uploads.append(Upload(main, match, entries, _routes(files), sharing))

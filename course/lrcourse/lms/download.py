@@ -40,7 +40,7 @@ class Entry:
 
     @property
     def is_script(self) -> bool:
-        return self.parts[-1].lower().endswith(".py")
+        return self.parts[-1].lower().endswith((".py", ".py.txt"))
 
     @property
     def is_work(self) -> bool:

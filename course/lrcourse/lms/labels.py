@@ -106,7 +106,7 @@ def _with_usernames(
 def _plain(entries: list[Entry], assignment: str, knows: Callable[[str], bool]) -> list[Labelled]:
     """Label each entry by its top folder or its own name, once any wrappers are taken off."""
     inside_a_students = {(f"{assignment}.ipynb",), (assignment, f"{assignment}.ipynb")}
-    while len(tops := {e.parts[0] for e in entries if e.is_work}) == 1:
+    while len(tops := {e.parts[0] for e in entries if e.is_work or e.is_script}) == 1:
         top = tops.pop()
         inner = [replace(e, parts=e.parts[1:]) for e in entries if e.parts[0] == top]
         if knows(top) or any(not e.parts or e.parts in inside_a_students for e in inner):

@@ -6,7 +6,7 @@ import shutil
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count, islice
+from itertools import count
 
 from lrcourse.errors import CourseError, SetAside
 from lrcourse.folder import Assignment
@@ -30,9 +30,7 @@ class Unpacker:
         free = shutil.disk_usage(assignment.course.root).free
         self.room = min(MAX_DOWNLOAD_BYTES, free - SPARE_DISK_BYTES)
         self.files_read = self.bytes_read = 0
-        release = assignment.released.parent
-        self.released = {path.read_bytes() for path in release.rglob("*.py")}
-        self.released_folders = {path.name for path in release.glob("*/")}
+        self.given_folders = {path.name for path in assignment.released.parent.glob("*/")}
 
     def unpack(self, entries: list[Entry]) -> tuple[dict[str, bytes], str, str]:
         """Return a submission's files by name, their digest, and any other assignment it is."""
@@ -43,18 +41,15 @@ class Unpacker:
         kept = set(ours or notebooks)
         alone = len(kept) == 1
         named: list[tuple[str, bytes]] = []
-        library = []  # Left out of the digest, which must not change with the next release.
         for entry, data in found:
-            if entry.is_script and self._in_library(entry):
-                library.append((entry.parts[-1], data))
-            elif not entry.is_notebook:
+            if not entry.is_notebook:
                 named.append((entry.parts[-1], data))
             elif data in kept:
                 kept.remove(data)  # A second copy of it adds nothing.
                 name = f"{self.assignment.name}.ipynb" if alone else entry.parts[-1]
                 named.append((name, data))
         other = "" if ours else min(notebooks.values(), default="")
-        return _with_safe_names(named + library), digest(data for _, data in named), other
+        return _with_safe_names(named), digest(data for _, data in named), other
 
     def _wanted(self, entries: list[Entry], depth: int) -> Iterator[tuple[Entry, bytes]]:
         """Yield notebooks, zips and the student's own scripts, and all that is in no subfolder."""
@@ -68,21 +63,13 @@ class Unpacker:
                 yield from inner if has_notebook else [(entry, data)]
             elif entry.is_work or (depth == 0 and len(entry.parts) == 1):
                 yield entry, self._read(entry)
-            elif entry.is_script and entry.size <= MAX_SCRIPT_BYTES:
-                scripts.append(entry)
-        scripts.sort(key=lambda entry: (self._in_library(entry), len(entry.parts), entry.parts))
-        read = ((entry, entry.read()) for entry in scripts[: MAX_SCRIPTS + len(self.released) * 2])
-        own = ((entry, data) for entry, data in read if data.strip() and data not in self.released)
-        for entry, data in islice(own, MAX_SCRIPTS):
-            yield entry, self._count(data)
-
-    def _in_library(self, entry: Entry) -> bool:
-        return not self.released_folders.isdisjoint(entry.parts[:-1])
+            elif entry.is_script and self.given_folders.isdisjoint(entry.parts):
+                scripts += [entry] if 0 < entry.size <= MAX_SCRIPT_BYTES else []
+        for entry in sorted(scripts, key=lambda each: (len(each.parts), each.parts))[:MAX_SCRIPTS]:
+            yield entry, self._read(entry)
 
     def _read(self, entry: Entry) -> bytes:
-        return self._count(entry.read())
-
-    def _count(self, data: bytes) -> bytes:
+        data = entry.read()
         self.files_read += 1
         self.bytes_read += len(data)
         self.room -= len(data) + 20_000  # Even an empty file brings folders and our own files.
