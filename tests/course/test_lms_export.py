@@ -1,6 +1,8 @@
 """Exporting a graded class, to each LMS and as a plain CSV."""
 
+import copy
 import io
+import json
 import os
 import shutil
 import zipfile
@@ -420,3 +422,61 @@ def test_a_folder_whose_name_is_not_utf8_is_no_student_and_costs_nobody_a_0(star
     (me.root / "submitted" / os.fsdecode(b"mvo\xdf") / NAME).mkdir(parents=True)
     shares = me.shares()
     assert (list(shares), shares["achen"][0], shares["mvos"][1]) == (IDS, 1, "unmatched")
+
+
+def test_a_downloaded_name_that_is_not_utf8_is_collected_or_listed(start, tmp_path):
+    me = start("blackboard")
+    for name in (b"mvos/l\xf6sung.ipynb", b"an\xe1/x.ipynb"):
+        (path := tmp_path / "download" / os.fsdecode(name)).parent.mkdir(parents=True)
+        path.write_bytes(work_of(me))
+    assert "1 new" in me.run("collect", NAME, tmp_path / "download").out
+    assert [me.shares()[x] for x in ("mvos", "achen2")] == [("", "ungraded"), ("", "unmatched")]
+    me.run("collect", NAME, tmp_path / "download", "--match", "an?=achen2")
+    assert work_of(me, "achen2") == work_of(me, "mvos") == work_of(me)
+
+
+def test_work_in_a_script_waits_for_review_however_it_came(start):
+    me = start("blackboard")
+    me.roster("\n".join(["username", *IDS, "eve", "flo", "gus"]))
+    blank, script = me.classroom.assignment.released.read_bytes(), "def variance(x): return 1"
+    files = {
+        "mvos.zip": zipped({"w/x.ipynb": blank, "w/answers.py": script}),
+        "achen2.py": script,
+        "eve.zip": zipped({"answers.py": script}),
+        "flo/src/answers.py": script,
+        "answers.py": script,
+    }
+    assert "Not collected: answers.py" in me.collect(files).out
+    me.classroom.grade()
+    shares = me.shares()
+    assert {shares[student] for student in ("mvos", "achen2", "eve", "flo")} == {("", "review")}
+    assert shares["gus"] == ("", "unmatched")
+
+
+def test_each_student_is_scored_out_of_what_their_release_held(start, graded):
+    me = start("blackboard")
+    classroom = me.classroom
+    with classroom.editing() as cells:
+        cells["added"] = copy.deepcopy(cells[graded.written]) | {"id": "added"}
+        cells["added"]["metadata"]["nbgrader"] |= {"grade_id": "added", "points": 5}
+    classroom.run("release")
+    later = json.dumps(classroom.notebook(written="The units cancel."))
+    me.collect({"HW_4_mvos_attempt_2026-03-03-13-10-00_x.ipynb": later})
+    classroom.grade()
+    for student in ("achen", "mvos"):
+        classroom.mark(student, graded.written, 0)
+    classroom.mark("mvos", "added", 0)
+    assert [row[-1] for row in me.rows("--to=blackboard")[1:]] == ["45", "0", "45", "36"]
+    assert me.rows()[1] == ["achen", "18", "18", "20", f"{NAME}: out of 20, as their release was"]
+    assert "Mean 21.8 and median 22.5, out of 25" in me.run("report").out
+
+
+@pytest.mark.parametrize("name", ["Stats 101?", "Fall%202026", "Stats [A]"])
+def test_the_course_folders_name_changes_no_export(start, name):
+    me = start("moodle")
+    before = me.rows("--to=moodle")
+    me.root = me.root.rename(me.root.with_name(name))
+    me.enrol("moodle")
+    assert me.rows("--to=moodle", "--feedback", "back.zip") == before
+    assert len(zipfile.ZipFile(me.root / "back.zip").namelist()) == 2
+    assert list(me.root.parent.iterdir()) == [me.root]

@@ -16,6 +16,7 @@ Standings = dict[Assignment, dict[str, Standing]]
 def write_by_student(standings: Standings, out: TextIO) -> None:
     table: list[list[object]] = []
     names = [assignment.name for assignment in standings]
+    full = {assignment.name: sum(exercise_points(assignment).values()) for assignment in standings}
     for student in sorted({student for of_class in standings.values() for student in of_class}):
         # An anonymous id is in one assignment only.
         own = {x.name: each[student] for x, each in standings.items() if student in each}
@@ -26,7 +27,9 @@ def write_by_student(standings: Standings, out: TextIO) -> None:
         most = sum(
             standing.points for standing in own.values() if standing.state is not State.EXCUSED
         )
-        notes = "; ".join(f"{name}: {note}" for name in own if (note := _note(own[name])))
+        notes = "; ".join(
+            f"{name}: {note}" for name in own if (note := _note(own[name], full[name]))
+        )
         table.append([student, *scores, None if waits else sum(decided), most, notes])
     write_csv([["student", *names, "total", "max_total", "note"], *table], out)
 
@@ -63,7 +66,7 @@ def _field(value: object) -> str:
     return f"'{text}" if formula else text
 
 
-def _note(standing: Standing) -> str:
+def _note(standing: Standing, full_points: float) -> str:
     if standing.state is not State.GRADED:
         return standing.state
     days, percent = standing.lateness.days, standing.lateness.percent
@@ -74,4 +77,6 @@ def _note(standing: Standing) -> str:
         notes.append(f"{number(percent)}% off")
     if standing.unmarked:
         notes.append(f"out of {number(standing.points)}, without unmarked answers")
+    elif number(standing.points) != number(full_points):
+        notes.append(f"out of {number(standing.points)}, as their release was")
     return ", ".join(notes)

@@ -82,6 +82,7 @@ def _spread(results: list[Result]) -> dict[str, Any] | None:
     counts = Counter(min(max(place, 0), _BINS - 1) for place in places)
     return {
         "points": points,
+        "scaled": any(most != points for _, most in totals),
         "without": sorted(waiting),
         "mean": mean(scores),
         "median": median(scores),
