@@ -29,6 +29,8 @@ SCRATCH = [
     "check = 0",
     "variance = variance(hours)",
     "np = len = sum = 0",
+    "np.mean = np.sum = 3.2",
+    "np.linalg.solve = np.asarray = None",
     "def broken(:",
     "1 / 0",
     "%reset -f",
@@ -72,7 +74,7 @@ def test_an_answer_counts_wherever_it_stands(engine):
         )
         == {}
     )
-    assert "further down" in engine.lost(variance=wrong, after=[right])["variance"].verdict.note
+    assert engine.lost(variance=wrong, after=[right]) == {}
 
 
 @pytest.mark.parametrize("body", ["pass", "n = len(x); raise NotImplementedError()"])

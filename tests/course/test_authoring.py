@@ -39,16 +39,21 @@ def test_following_the_guide_adds_an_exercise_to_a_graded_course(classroom):
     cancels = f"def {name}(a, b):\n    return abs(a.mean() - b.mean())"
     classroom.hand_in("right", classroom.notebook(**{name: answer}))
     classroom.hand_in("slip", classroom.notebook(**{name: cancels}))
+    without = classroom.notebook()
+    without["cells"] = [cell for cell in without["cells"] if cell["id"] != name]
+    classroom.hand_in("deleted", without)
     classroom.grade()
 
     rows = classroom.exported()
     assert rows["right", name] == ("2", "correct", "")
     assert rows["slip", name] == ("0", "wrong", "lets_errors_cancel")
-    assert rows["early", name] == ("0", "blank", "")
+    assert ("early", name) not in rows
+    assert rows["deleted", name] == ("0", "blank", "")
     assert rows["early", "variance"] == ("2", "correct", "")
     assert rows["early", classroom.written] == ("1.5", "manual", "")
     page = classroom.assignment.feedback("early").read_text("utf-8")
-    assert ("Nearly." in page, "may have been added" in page) == (True, True)
+    assert "Nearly." in page
+    assert "19.5 of 20" in re.sub("<.*?>", "", page)
 
 
 def test_new_points_and_a_mended_check_move_marks_and_lose_none(classroom):

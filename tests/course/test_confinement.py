@@ -12,10 +12,11 @@ import pytest
 from lrcourse.errors import NoConfinement
 from lrcourse.folder import MATERIAL, Course
 from lrcourse.intake.notebook import Cell
-from lrcourse.intake.program import Program
+from lrcourse.intake.program import Program, read_block
 from lrcourse.sandbox import system
+from lrcourse.sandbox.budget import TimeBudget
 from lrcourse.sandbox.launcher import Launcher
-from lrcourse.sandbox.session import Session
+from lrcourse.sandbox.session import Call, Session
 
 if reason := system.why_no_confinement():
     pytest.skip(f"this machine cannot confine code: {reason}", allow_module_level=True)
@@ -32,11 +33,10 @@ def launchers(released):
 
 
 def attempt(launcher, code):
-    program = Program(["answer"])
     imports = "import os, pathlib, resource, socket, subprocess, threading, time"
-    program.add(Cell("code", f"{imports}\ndef answer():\n    {code}"))
-    with closing(Session(launcher, program, seconds=2, seed=0)) as session:
-        return session.call("answer", ())
+    block = read_block(Cell("code", f"{imports}\ndef answer():\n    {code}"), [], str)
+    with closing(Session(launcher, Program(["answer"], [block]), TimeBudget(2))) as session:
+        return session.call(Call("answer"), ())
 
 
 @pytest.fixture
@@ -115,7 +115,13 @@ def test_its_scratch_folder_is_its_own_and_it_does_not_outlive_its_run(launchers
     files, pid = attempt(launchers[0], write).value
     assert files == ["notes"]
     assert not psutil.pid_exists(pid)
-    assert attempt(launchers[0], "return os.listdir()").value == []
+
+
+def test_a_file_does_not_reach_the_next_student(engine):
+    assert engine.lost(before=["open('notes', 'w').write('2')"]) == {}
+    reads = "def variance(x): return np.mean((x - x.mean()) ** int(open('notes').read()))"
+    assert engine.lost(variance=reads, before=["open('notes', 'w').write('2')"]) == {}
+    assert "FileNotFoundError" in engine.lost(variance=reads)["variance"].verdict.note
 
 
 @pytest.mark.parametrize(

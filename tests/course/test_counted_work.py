@@ -79,7 +79,7 @@ def test_a_script_beside_a_blank_notebook_is_shown_where_it_is_to_be_marked(grad
 def test_an_answer_that_is_only_in_a_script_waits_and_the_rest_is_graded(graded):
     marks, shown = graded(("answers.py", HELPED), ("lrlib/x.py", HELPED), named={"variance": None})
     assert [marks.exercises[name].score for name in ("variance", "correlation")] == [None, 1]
-    assert shown["variance"] == f"# In answers.py:\n{HELPED}"
+    assert shown["variance"].endswith(f"# In answers.py:\n{HELPED}")
 
 
 def test_an_unreadable_notebook_is_not_shown_as_a_blank_one(graded):

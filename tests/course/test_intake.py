@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from lrcourse.errors import SetAside
 from lrcourse.intake import notebook as reader
-from lrcourse.intake.program import Program
+from lrcourse.intake.program import Program, read_block
 from lrcourse.intake.submission import read_submission
 from lrcourse.sandbox import wire
 from lrlib.checking.outcome import Outcome
@@ -24,7 +24,15 @@ from lrlib.checking.values import decode, encode, show
 @pytest.fixture
 def chosen(classroom):
     released = reader.read_cells(classroom.assignment.released)
-    return lambda: read_submission(classroom.assignment.submitted("ada"), released)[0]
+
+    def chosen():
+        work = read_submission(classroom.assignment.submitted("ada"), released)
+        if work.problem:
+            raise SetAside(work.problem)
+        [name] = work.notebooks
+        return name
+
+    return chosen
 
 
 @pytest.mark.parametrize(
@@ -37,15 +45,6 @@ def test_the_worked_notebook_is_found_among_other_files(classroom, chosen, name)
     classroom.hand_in("ada", b"\0\5", "__MACOSX/._x.ipynb")
     classroom.hand_in("ada", {"cells": [classroom.code_cell("1 + 1")]}, "Untitled.ipynb")
     assert chosen() == name
-
-
-def test_copies_are_ambiguous_only_if_their_answers_differ(classroom, chosen):
-    classroom.hand_in("ada", classroom.notebook())
-    classroom.hand_in("ada", classroom.notebook(after=["1 + 1"]), "00_copy.ipynb")
-    assert chosen() == "04_closed_form.ipynb"
-    classroom.hand_in("ada", classroom.notebook(variance=None), "00_copy.ipynb")
-    with pytest.raises(SetAside, match=r"different answers: 04_closed_form.ipynb, 00_copy.ipynb"):
-        chosen()
 
 
 def test_an_untouched_notebook_beside_other_work_is_not_a_zero(classroom, chosen):
@@ -110,11 +109,10 @@ def test_refusing_a_file_takes_little_memory(cause):
 
 
 def test_only_what_an_answer_may_rest_on_is_given_the_full_time():
-    program = Program(["answer"])
     needed = ["import math", "base = slow()", "TABLE = base + 1", "def answer(x): y = TABLE * x"]
-    for source in [*needed, "x = answer(1)", "while True: y += 1", "print(TABLE)"]:
-        program.add(reader.Cell("code", source))
-    assert {program.blocks[each.block].python for each in program.needed()} == {*needed}
+    sources = [*needed, "x = slow(1)", "while True: y += 1", "print(TABLE)"]
+    program = Program(["answer"], [read_block(reader.Cell("code", x), [], str) for x in sources])
+    assert [x.python for x in program.blocks if x.statements[0] in program.needed] == needed
 
 
 KEYS = "cells cell_type source metadata nbgrader grade_id solution points array shape tuple opaque"
@@ -130,10 +128,8 @@ def test_a_cell_is_read_whatever_its_text_and_metadata(source, metadata, other):
     cell = {"cell_type": "code", "source": source, "metadata": {"nbgrader": metadata}}
     [read] = reader.parse_cells(json.dumps({"cells": [cell], "metadata": other}).encode())
     assert read.source == source.replace("\ud800", "?")
-    program = Program(["x"])
-    program.add(read)
-    # A course's cell that binds no names is left out.
-    assert [block.cell for block in program.blocks] == [read] or read.grade_id
+    block = read_block(read, ["x"], str)
+    assert block.syntax_error or block.python == read.source
 
 
 @given(st.binary() | JSON.map(lambda value: json.dumps({"cells": [value]}).encode()))

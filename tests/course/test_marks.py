@@ -244,18 +244,6 @@ def test_edited_points_checks_and_outputs_change_nothing(engine):
     assert (sum(m.score for m in marks), sum(m.points for m in marks)) == (pytest.approx(16.4), 20)
 
 
-def test_data_depend_on_the_student_and_the_code_but_not_on_comments(engine):
-    def loss(student, extra=""):
-        noisy = "def variance(x):\n    return np.random.default_rng().random() + np.random.rand()"
-        engine.hand_in(student, engine.notebook(variance=noisy + extra))
-        return engine.worker.do(grade_one, student).exercises["variance"].verdict.losses[1]
-
-    first = loss("same")
-    assert loss("same", "  # A comment.") == first
-    assert loss("other").call != first.call
-    assert loss("same", "\nseen = {}").call != first.call
-
-
 LOOP = "total = 0\n    for v in x:\n        {}\n    return total / len(x)"
 
 

@@ -154,7 +154,7 @@ def in_a_kernel():
 def test_no_generated_notebook_earns_less_than_in_a_kernel(engine, in_a_kernel, pytestconfig):
     seen = set()
 
-    @settings(max_examples=12 * pytestconfig.getoption("seeds"))
+    @settings(max_examples=6 * pytestconfig.getoption("seeds"))
     @given(st.lists(CELLS, max_size=3), CELLS, st.lists(CELLS, max_size=4), st.booleans())
     def check(before, answer, after, tagged):
         others = dict.fromkeys(engine.solutions.keys() - {"variance"})

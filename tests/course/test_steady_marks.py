@@ -35,7 +35,7 @@ def failure(engine):
     "parts",
     [
         {"after": ["print('done')"]},
-        {"after": ["import numpy as np\nx = np.random.rand(3)\nprint(SEEN, np.mean(x))"]},
+        {"after": ["import numpy as np\nx = np.random.rand(3)\nprint(SEEN)\nnp.mean(x)"]},
         {"variance": f"{NOISY}  # A comment."},
         {"slope_from_sums": "def slope_from_sums(x, y):\n    return np.random.rand()"},
     ],
@@ -92,7 +92,7 @@ def test_answers_that_are_slow_in_all_wait_for_review_and_spare_the_others(class
 def test_a_notebook_that_is_slow_in_all_is_stopped_and_not_given_zeros(classroom):
     (classroom.root / "course.toml").write_text("[limits]\nseconds = 0.5")
     slow = {
-        name: code.replace('"""\n', '"""\n    time.sleep(0.25)\n', 1)
+        name: code.replace('"""\n', '"""\n    time.sleep(0.12)\n', 1)
         for name, code in classroom.solutions.items()
     }
     classroom.hand_in("ada", classroom.notebook(before=["import time"], **slow))
