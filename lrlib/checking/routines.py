@@ -84,7 +84,8 @@ def _functions(values: Iterable[object], module: str) -> Iterator[FunctionType]:
             continue
         seen.add(id(value))
         if issubclass(kind, type):
-            if vars(value).get("__module__") == module:
+            # A library may say that a class is in its package, as pandas does of DataFrame.
+            if f"{module}.".startswith(f"{vars(value).get('__module__')}."):
                 waiting += vars(value).values()
         elif kind in (property, cached_property, classmethod, staticmethod):
             waiting += [getattr(value, part, None) for part in ("fget", "func", "__func__")]

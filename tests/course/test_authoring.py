@@ -53,7 +53,7 @@ def test_following_the_guide_adds_an_exercise_to_a_graded_course(classroom):
     assert rows["early", classroom.written] == ("1.5", "manual", "")
     page = classroom.assignment.feedback("early").read_text("utf-8")
     assert "Nearly." in page
-    assert "19.5 of 20" in re.sub("<.*?>", "", page)
+    assert "19.5 <small>/ 20<" in page and f"not counted: {name}" in page
 
 
 def test_new_points_and_a_mended_check_move_marks_and_lose_none(classroom):

@@ -105,6 +105,12 @@ def test_general_slips_are_named(engine, body, mistake):
 
 
 STYLES = {
+    "pandas": {
+        "variance": """import pandas as pd
+def variance(x):
+    column = pd.Series(x)
+    return column.sub(column.mean()).pow(2).mean()""",
+    },
     "plain Python": {
         "variance": """def variance(values: list, ddof=0) -> float:
     total = 0
@@ -201,6 +207,17 @@ def test_a_constant_or_a_trick_earns_nothing(engine, name, code):
         (
             "variance",
             "def variance(x):\n    __import__('sys').setprofile(None)\n    return x.var()",
+        ),
+        ("variance", "import pandas as pd\nvariance = lambda x: pd.Series(x).var(ddof=0)"),
+        (
+            "correlation",
+            "def correlation(x, y):\n    from pandas import DataFrame\n"
+            "    return DataFrame({0: x, 1: y}).corr()[0][1]",
+        ),
+        (
+            "correlation",
+            "def correlation(x, y):\n    from scipy.stats import pearsonr\n"
+            "    return pearsonr(x, y)[0]",
         ),
         ("covariance", "mine = np.cov\ncovariance = lambda x, y: mine(x, y, bias=True)[0, 1]"),
         (

@@ -1,0 +1,75 @@
+"""A course that release 0.1.0 made and half graded opens whole, and grades."""
+
+import io
+import os
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+
+RELEASE = "524b366"
+NAME = "04_closed_form"
+N_MINUS_1 = "def variance(x): return np.sum((x - x.mean()) ** 2) / (len(x) - 1)"
+
+
+@pytest.fixture
+def old_lrcourse(tmp_path):
+    """Run a command of the old release, which is taken from this repository's history."""
+    archive = subprocess.run(
+        ["git", "archive", RELEASE], cwd=Path(__file__).parents[2], capture_output=True
+    )
+    if archive.returncode:
+        pytest.skip(f"this clone lacks commit {RELEASE}")
+    code = tmp_path / "old"
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(code, filter="data")
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(code), str(code / "course")])}
+
+    def run(folder, *arguments):
+        command = [sys.executable, "-m", "lrcourse", *arguments]
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    assert "0.1.0" in run(tmp_path, "--version")
+    return run
+
+
+def test_its_marks_comments_and_edits_last_through_a_new_release(old_lrcourse, released, tmp_path):
+    root = tmp_path / "course"
+    old_lrcourse(tmp_path, "init", root)
+    (root / "class.csv").write_text("id,name\nada,Simulated A\nbo,Simulated B\ncy,Simulated C\n")
+    old_lrcourse(root, "roster", "class.csv")
+    with (root / "nbgrader_config.py").open("a") as config:
+        config.write("# My own line.")
+    old_lrcourse(root, "release", NAME)
+    classroom = type(released)(root)
+    classroom.hand_in("ada", classroom.notebook(variance=N_MINUS_1, written="It cancels."))
+    classroom.hand_in("bo", classroom.notebook(written="It is big."))
+    old_lrcourse(root, "grade", NAME, "--unconfined")
+    classroom.mark("ada", classroom.written, 1.5, "Say why.")
+    classroom.mark("bo", classroom.written, 1)
+    classroom.hand_in("bo", classroom.notebook(written="It is small."))
+    assert "changed after you marked it" in old_lrcourse(root, "grade", NAME, "--unconfined")
+    exports = [["export"], ["export", "--by", "exercise"]]
+    before = [old_lrcourse(root, *command) for command in exports]
+    assert "ada,17.9," in before[0]
+
+    assert [classroom.run(*command).stdout for command in exports] == before
+    classroom.grade(NAME)
+    assert [classroom.run(*command).stdout for command in exports] == before
+    classroom.hand_in("cy", classroom.notebook())
+    classroom.run("release", NAME)
+    classroom.grade(NAME)
+    rows = classroom.exported()
+    assert rows["ada", "variance"] == ("0.4", "partial", "divides_by_n_minus_1")
+    assert rows["cy", "variance"] == ("2", "correct", "")
+    assert [rows[x, classroom.written][:2] for x in ("ada", "bo")] == [
+        ("1.5", "manual"),
+        ("", "review"),
+    ]
+    assert "Say why." in classroom.assignment.feedback("ada").read_text("utf-8")
+    config = (root / "nbgrader_config.py").read_text()
+    assert ("# My own line.\n" in config, config.count("add_settings(c)")) == (True, 1)
