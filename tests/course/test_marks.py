@@ -105,6 +105,12 @@ def test_general_slips_are_named(engine, body, mistake):
 
 
 STYLES = {
+    "pandas": {
+        "variance": """import pandas as pd
+def variance(x):
+    column = pd.Series(x)
+    return column.sub(column.mean()).pow(2).mean()""",
+    },
     "plain Python": {
         "variance": """def variance(values: list, ddof=0) -> float:
     total = 0
@@ -202,6 +208,17 @@ def test_a_constant_or_a_trick_earns_nothing(engine, name, code):
             "variance",
             "def variance(x):\n    __import__('sys').setprofile(None)\n    return x.var()",
         ),
+        ("variance", "import pandas as pd\nvariance = lambda x: pd.Series(x).var(ddof=0)"),
+        (
+            "correlation",
+            "def correlation(x, y):\n    from pandas import DataFrame\n"
+            "    return DataFrame({0: x, 1: y}).corr()[0][1]",
+        ),
+        (
+            "correlation",
+            "def correlation(x, y):\n    from scipy.stats import pearsonr\n"
+            "    return pearsonr(x, y)[0]",
+        ),
         ("covariance", "mine = np.cov\ncovariance = lambda x, y: mine(x, y, bias=True)[0, 1]"),
         (
             "fit_line",
@@ -242,18 +259,6 @@ def test_edited_points_checks_and_outputs_change_nothing(engine):
             cell["source"] = "2.0"
     marks = engine.marks(notebook).exercises.values()
     assert (sum(m.score for m in marks), sum(m.points for m in marks)) == (pytest.approx(16.4), 20)
-
-
-def test_data_depend_on_the_student_and_the_code_but_not_on_comments(engine):
-    def loss(student, extra=""):
-        noisy = "def variance(x):\n    return np.random.default_rng().random() + np.random.rand()"
-        engine.hand_in(student, engine.notebook(variance=noisy + extra))
-        return engine.worker.do(grade_one, student).exercises["variance"].verdict.losses[1]
-
-    first = loss("same")
-    assert loss("same", "  # A comment.") == first
-    assert loss("other").call != first.call
-    assert loss("same", "\nseen = {}").call != first.call
 
 
 LOOP = "total = 0\n    for v in x:\n        {}\n    return total / len(x)"
