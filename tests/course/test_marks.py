@@ -5,7 +5,6 @@ import json
 import pytest
 
 from lrcourse.authoring.simulate import wrong_answers
-from lrcourse.marking.grade import grade_one
 
 N_MINUS_1 = "def variance(x):\n    return np.sum((x - x.mean()) ** 2) / (len(x) - 1)"
 
