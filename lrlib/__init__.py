@@ -1,6 +1,15 @@
 """The reference library of the linear regression course."""
 
-from lrlib.checking.practice import check, trying
+import sys
+
+# Before any other import, as older versions cannot even read those files.
+if sys.version_info < (3, 11):  # noqa: UP036
+    raise ImportError(
+        f"This course needs Python 3.11 or later, and this is Python {sys.version.split()[0]}. "
+        "Install a newer one from python.org, and follow README.md again with it."
+    )
+
+from lrlib.checking.practice import check, practice_data, trying
 from lrlib.data import noisy_line, noisy_plane
 from lrlib.descent import Descent, descend
 from lrlib.regression import Fit, fit
@@ -18,5 +27,6 @@ __all__ = [
     "moments",
     "noisy_line",
     "noisy_plane",
+    "practice_data",
     "trying",
 ]

@@ -2,46 +2,75 @@
 
 import sys
 from html import escape
+from typing import Any
 
 from lrlib.checking.verdict import Verdict
 
 # Only the edge and a faint tint are coloured, so the text keeps the theme's own contrast.
 _GREEN, _AMBER, _GREY = "#009e73", "#e69f00", "#8a8a8a"
 _CELL = "padding:.15em 1em .15em 0;text-align:left;vertical-align:top"
+_NOT_RUN = (
+    "Python forgets your functions when it restarts, but your code is still in its cells. "
+    "Choose Run → Run All Cells."
+)
+_RENAMED = "If its cell has run, see that it gave no error, and that the function has this name."
 
 
 def note(message: str) -> None:
-    _show(message, escape(message), _GREY)
+    _show(message, _prose(message), _GREY)
 
 
-def verdict(name: str, result: Verdict) -> None:
+def verdict(name: str, result: Verdict | None) -> None:
+    """Show one result. None stands for an exercise whose cell has not run, here and below."""
     rows = [
-        (f"<b>{label}</b>", escape(text) if label == "Hint" else _code(text))
+        (f"<b>{label}</b>", _prose(text) if label == "Hint" else _code(text))
         for label, text in _details(result)
     ]
     html = f"<b>{_sign(result)} {_code(name)}: {_state(result)}</b>"
-    html += f"<div>{escape(result.note)}</div>{_grid(rows)}"
+    html += f"<div>{_prose(_note(result))}</div>{_grid(rows)}"
     _show(as_text(name, result), html, _colour([result]))
 
 
-def table(results: dict[str, Verdict]) -> None:
-    done = sum(result.fine for result in results.values())
-    title = f"{done} of {len(results)} exercises and questions are ready to hand in"
-    width = max(map(len, results))
-    lines, rows = [], []
+def table(
+    results: dict[str, Verdict | None], questions: set[str], written: dict[str, bool] | None
+) -> None:
+    """Show all results. `written` says which written answers have text, if that is known."""
+    done = {name for name, result in results.items() if result and result.fine}
+    title = f"{len(done - questions)} of {len(results) - len(questions)} exercises pass"
+    if questions:
+        title += f", and {len(done & questions)} of {len(questions)} questions are answered"
+    advice = "The written answer is not checked here." if written is None else ""
+    if not all((written or {}).values()):
+        title += ". The written answer is still to do"
+    if not_run := sum(result is None for result in results.values()):
+        title, advice = f"{not_run} of {len(results)} answer cells have not been run", _NOT_RUN
+    rows = []
     for name, result in results.items():
-        state = _state(result) + f". {result.note}" * bool(result.checks and result.note)
-        lines.append(f"  {name:{width}}  {state}")
-        rows.append((f"{_sign(result)} {_code(name)}", escape(state)))
-    _show("\n".join([title, *lines]), f"<b>{title}</b>{_grid(rows)}", _colour([*results.values()]))
+        more = f". {result.note}" if result and result.checks and result.note else ""
+        rows.append((_sign(result), name, _state(result) + more))
+    for name, has_text in (written or {}).items():
+        state = "written, and marked after you hand in"
+        empty = "no text in its cell when the notebook was last saved"
+        rows.append(("●", name, state) if has_text else ("○", name, empty))
+    width = max(len(name) for _, name, _ in rows)
+    lines = [title, *filter(None, [advice]), *(f"  {n:{width}}  {state}" for _, n, state in rows)]
+    grid = _grid([(f"{sign} {_code(name)}", _prose(state)) for sign, name, state in rows])
+    colour = _colour([*results.values()]) if all((written or {}).values()) else _AMBER
+    _show("\n".join(lines), f"<b>{title}</b><div>{advice}</div>{grid}", colour)
 
 
-def as_text(name: str, result: Verdict) -> str:
-    lines = [f"{name}: {_state(result)}", *[f"  {result.note}"] * bool(result.note)]
+def as_text(name: str, result: Verdict | None) -> str:
+    lines = [f"{name}: {_state(result)}", *([f"  {_note(result)}"] if _note(result) else [])]
     return "\n".join(lines + [f"  {label:9} {text}" for label, text in _details(result)])
 
 
-def _state(result: Verdict) -> str:
+def _note(result: Verdict | None) -> str:
+    return result.note if result else f"{_NOT_RUN} {_RENAMED}"
+
+
+def _state(result: Verdict | None) -> str:
+    if not result:
+        return "not run yet"
     if result.status == "blank":
         return "not answered yet"
     if result.status == "answered":
@@ -51,8 +80,8 @@ def _state(result: Verdict) -> str:
     return f"not yet ({result.passed} of {result.checks} checks pass)"
 
 
-def _details(result: Verdict) -> list[tuple[str, str]]:
-    if not result.losses:
+def _details(result: Verdict | None) -> list[tuple[str, str]]:
+    if not result or not result.losses:
         return []
     loss = result.losses[0]
     return [
@@ -63,15 +92,22 @@ def _details(result: Verdict) -> list[tuple[str, str]]:
     ]
 
 
-def _sign(result: Verdict) -> str:
-    return {"correct": "✓", "answered": "●", "blank": "○"}.get(result.status, "✗")
+def _sign(result: Verdict | None) -> str:
+    return (
+        {"correct": "✓", "answered": "●", "blank": "○"}.get(result.status, "✗") if result else "○"
+    )
 
 
-def _colour(results: list[Verdict]) -> str:
-    statuses = {result.status for result in results}
+def _colour(results: list[Verdict | None]) -> str:
+    statuses = {result.status if result else "blank" for result in results}
     if statuses in ({"blank"}, {"answered"}):
         return _GREY
-    return _GREEN if all(result.fine for result in results) else _AMBER
+    return _GREEN if all(result and result.fine for result in results) else _AMBER
+
+
+def _prose(text: str) -> str:
+    """Set what stands between backticks as code."""
+    return "".join(_code(part) if n % 2 else escape(part) for n, part in enumerate(text.split("`")))
 
 
 def _code(text: str) -> str:
@@ -84,11 +120,14 @@ def _grid(rows: list[tuple[str, str]]) -> str:
     return f'<div style="display:grid;grid-template-columns:max-content 1fr">{cells}</div>'
 
 
+def shell() -> Any:
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
 def _show(text: str, html: str, colour: str) -> None:
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if shell is None:
+    if shell() is None:
         print(text)
         return
     style = f"border-left:4px solid {colour};background:{colour}1a;padding:.5em .9em"
     box = f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{html}</div>'
-    shell.display_pub.publish({"text/plain": text, "text/html": box})
+    shell().display_pub.publish({"text/plain": text, "text/html": box})

@@ -18,6 +18,10 @@ TIMEOUT = "<timeout>"
 CRASH = "<crash>"
 
 
+class Endless(BaseException):
+    """Stops a call in the notebook, where there is no process to stop."""
+
+
 @dataclass(frozen=True)
 class Outcome:
     """What one call did, as plain data."""
@@ -37,6 +41,8 @@ class Outcome:
     def of_error(cls, error: BaseException) -> Self:
         raised = tuple(kind.__name__ for kind in type(error).__mro__)
         text = f"{raised[0]}: {error}".removesuffix(": ")[:500]
+        if isinstance(error, Endless):
+            raised, text = (TIMEOUT,), str(error)
         frames = traceback.walk_tb(error.__traceback__)
         own = [
             (frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"

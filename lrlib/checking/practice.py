@@ -1,8 +1,11 @@
 """The checks that a student runs in the notebook."""
 
+import copy
 import dis
 import os
 import sys
+import textwrap
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -11,18 +14,29 @@ from pathlib import Path
 from typing import Any
 
 from lrlib.checking import display, record
-from lrlib.checking.outcome import Outcome
-from lrlib.checking.verdict import Verdict
+from lrlib.checking.adapters import choice
+from lrlib.checking.outcome import Outcome, observe
+from lrlib.checking.saved import written_answers
+from lrlib.checking.time_limit import limited
+from lrlib.checking.verdict import Verdict, judge
 from lrlib.checking.watch import Watch
 
 # Jupyter starts in the notebook's folder, and a later cell may move away from it.
 _RECORD = Path(record.FILE_NAME).absolute()
 
 
-class NotYet(AssertionError):
+class _Quiet(BaseException):
     def _render_traceback_(self) -> list[str]:
-        """Have IPython show no traceback, which would push the hint out of Validate's dialog."""
+        """Have IPython show only the message. A traceback would be of our code."""
         return [str(self)]
+
+
+class NotYet(_Quiet, AssertionError):
+    """Fails a cell under nbgrader's Validate."""
+
+
+class Interrupted(_Quiet, KeyboardInterrupt):
+    """Still stops Run All, as the student wished."""
 
 
 def check(name: str | None = None) -> None:
@@ -33,21 +47,34 @@ def check(name: str | None = None) -> None:
     name : str, optional
         The exercise, such as ``"variance"``. Leave it out for a table of the whole notebook.
     """
-    if not _RECORD.exists():
+    try:
+        _check(name, sys._getframe(1).f_globals)
+    except KeyboardInterrupt:
+        raise Interrupted("The check was interrupted. Run this cell to start it again.") from None
+
+
+def _check(name: str | None, namespace: dict[str, Any]) -> None:
+    if not (exercises := _exercises()):
         display.note(f"Nothing was checked: {record.FILE_NAME} is not beside this notebook.")
-        return
-    exercises = _read(_RECORD, _RECORD.stat().st_mtime_ns)
-    namespace = sys._getframe(1).f_globals
-    if name is None:
-        display.table({name: _try(name, exercises, namespace) for name in exercises})
+    elif name is None:
+        results = {name: _try(name, namespace) for name in exercises}
+        questions = {name for name in exercises if exercises[name].letters}
+        display.table(results, questions, written_answers(_RECORD.parent))
     # check(variance) is an easy thing to type.
     elif (name := str(getattr(name, "__name__", name))) not in exercises:
         display.note(f"There is no exercise {name!r}. This notebook has: {', '.join(exercises)}.")
     else:
-        verdict = _try(name, exercises, namespace)
-        if not verdict.fine and os.environ.get("NBGRADER_EXECUTION") == "validate":
-            raise NotYet(display.as_text(name, verdict))
+        verdict = _try(name, namespace, explain=True)
+        if _validating() and not (verdict and verdict.fine):
+            lines = display.as_text(name, verdict).splitlines()
+            # Validate cuts off long lines.
+            raise NotYet("\n".join(textwrap.fill(x, 80, subsequent_indent=" " * 12) for x in lines))
         display.verdict(name, verdict)
+
+
+def practice_data(name: str, number: int) -> tuple[Any, ...]:
+    """Return the arguments of a practice call that is too long for `check` to write out."""
+    return copy.deepcopy(_exercises()[name].calls[number])
 
 
 @contextmanager
@@ -58,9 +85,21 @@ def trying() -> Iterator[None]:
     except NotImplementedError:
         display.note("This cell uses an exercise that is still blank. Run it again afterwards.")
     except Exception as error:
-        display.note(
-            f"This cell needs the exercises above to pass. {Outcome.of_error(error).error}"
-        )
+        display.note(_why_it_stopped(error))
+
+
+def _why_it_stopped(error: Exception) -> str:
+    """Blame an exercise only if the cell uses it, and it does not pass."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    own = [frame for frame in frames if frame.f_globals.get("__name__") == "__main__"]
+    used = {name for frame in own for name in (frame.f_code.co_name, *frame.f_code.co_names)}
+    text = Outcome.of_error(error).error
+    for name in (name for name in _exercises() if name in used):
+        if not (verdict := _try(name, own[0].f_globals)):
+            return f"This cell uses your {name}. Run the cell that defines it first."
+        if not verdict.fine:
+            return f"This cell uses your {name}, which does not pass yet. It stopped with {text}"
+    return f"This cell stopped with {text}"
 
 
 def is_blank(function: object) -> bool:
@@ -76,20 +115,59 @@ def _read(path: Path, _modified: int) -> dict[str, record.Practice]:
     return {exercise.name: exercise for exercise in record.loads(path.read_text("utf-8"))}
 
 
-def _try(name: str, exercises: dict[str, record.Practice], namespace: dict[str, Any]) -> Verdict:
-    function = namespace.get(name)
+def _exercises() -> dict[str, record.Practice]:
+    return _read(_RECORD, _RECORD.stat().st_mtime_ns) if _RECORD.exists() else {}
+
+
+def _try(name: str, namespace: dict[str, Any], *, explain: bool = False) -> Verdict | None:
+    """Return the verdict on an exercise, or None if its cell has not run."""
+    exercise, function = _exercises()[name], namespace.get(name)
+    if name not in namespace:
+        return None
     if not callable(function):
-        return Verdict("blank", note=f"There is no function called {name}. Run its cell again.")
-    if is_blank(function):
-        return Verdict(
-            "blank", note="Put your answer in place of the `raise` line, and run its cell."
+        note = (
+            f"A variable has taken the name {name}. Rename it, and run the function's cell again."
         )
-    earlier = takewhile(lambda other: other != name, exercises)
-    watch = Watch(exercises[name].ruled_out, {k: namespace[k] for k in earlier if k in namespace})
-    verdict = exercises[name].replay(function, watch)
-    for other in watch.called if not verdict.fine else ():
-        if not _try(other, exercises, namespace).fine:
-            # Any hint would be about the other function's slip.
-            note = f"This calls your {other}, which does not pass yet. Mend that one first."
-            return Verdict(verdict.status, verdict.passed, verdict.checks, note=note)
+        return Verdict("wrong", 0, len(exercise.checks), note=note)
+    if is_blank(function):
+        note = "Put your answer in place of the `raise` line, and run its cell."
+        return Verdict("blank", note=note)
+    if exercise.letters:
+        chosen = observe(limited(function), [exercise.letters], adapter=choice.__name__)
+        if chosen.raised:
+            return Verdict("blank", note=f'Return one letter, such as "a". {chosen.error}')
+        return Verdict("answered", note=f"You chose ({chosen.value}).")
+    earlier = list(takewhile(lambda other: other != name, _exercises()))
+    watch = Watch(exercise.ruled_out, {k: namespace[k] for k in earlier if k in namespace})
+    results = exercise.replay(function, watch)
+    verdict = judge(name, results, exercise.mistakes)
+    if verdict.fine:
+        return verdict
+    errors = " ".join(loss.got for loss in verdict.losses)
+    for other in earlier:
+        # Any hint would be about the other function.
+        if other not in namespace and f"name '{other}' is not defined" in errors:
+            note = f"This calls your {other}, whose cell has not run. Run that cell first."
+        elif other in watch.called and (found := _try(other, namespace)) and not found.fine:
+            note = f"This calls your {other}, which does not pass yet. Fix that one first."
+        else:
+            continue
+        return Verdict(verdict.status, verdict.passed, verdict.checks, note=note)
+    if explain:
+        exercise.explain(function, verdict, results)
     return verdict
+
+
+def _validating() -> bool:
+    return os.environ.get("NBGRADER_EXECUTION") == "validate"
+
+
+def _report_blank(result: Any) -> None:
+    """Validate calls an untouched answer cell "Partial credit", unless it wrote to stderr."""
+    for name in _exercises():
+        if f"def {name}(" in result.info.raw_cell and is_blank(display.shell().user_ns.get(name)):
+            print(f"{name}: not answered yet", file=sys.stderr, flush=True)
+
+
+if _validating() and display.shell():
+    display.shell().events.register("post_run_cell", _report_blank)

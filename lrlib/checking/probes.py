@@ -8,8 +8,7 @@ import numpy as np
 from lrlib.checking.outcome import Outcome
 from lrlib.checking.shapes import Slip
 from lrlib.checking.trial import close
-from lrlib.checking.values import as_items, as_numbers
-from lrlib.inputs import Floats
+from lrlib.checking.values import as_items, flat
 
 _EFFECTS = {1: "not change", 2: "double", 4: "quadruple", 0.5: "halve", 0.25: "quarter"}
 
@@ -26,7 +25,7 @@ def probes(
 ) -> list[Probe]:
     calls = [("", "", arguments), *_changed(arguments, names)]
     found = [Probe(*call, right(call[2]).value) for call in calls]
-    return [probe for probe in found if np.isfinite(_flat(probe.returns)).all()]
+    return [probe for probe in found if np.isfinite(flat(probe.returns)).all()]
 
 
 def _changed(arguments: tuple[Any, ...], names: Sequence[str]) -> Iterator[tuple[str, str, Any]]:
@@ -61,26 +60,27 @@ def symptom(probes: Sequence[Probe], answer: Callable[[Any], Outcome]) -> Slip |
     """Return the most telling true statement about how the answer misbehaves, if there is one."""
     if not probes or probes[0].change:
         return None
-    right, got = _flat(probes[0].returns), _flat(answer(probes[0].arguments).value)
+    right, got = flat(probes[0].returns), flat(answer(probes[0].arguments).value)
     if got.shape != right.shape or not np.isfinite(got).all() or close(got, right):
         return None
     found: dict[str, Slip] = {}
     for change, what, arguments, returns in probes[1:]:
-        new_right, new_got = _flat(returns), _flat(answer(arguments).value)
-        if new_got.shape != right.shape or new_right.shape != right.shape:
+        if (outcome := answer(arguments)).stopped:
+            break
+        new_right, new_got = flat(returns), flat(outcome.value)
+        # A call that gave no numbers shows nothing about how the numbers change.
+        if not new_got.shape == new_right.shape == right.shape or not np.isfinite(new_got).all():
             continue
         name, hint = "", ""
         if change == "nudge" and (new_got == got).all() and not close(new_right, right):
-            name = "ignores_an_argument" * what.isidentifier()
+            name = "ignores_an_argument" if what.isidentifier() else ""
             hint = f"A small change to {what} should change the result, but yours stays the same."
         elif change in "01" and close(new_got, new_right) and new_right.any():
             hint = f"It is right when {what} is {change}, so look at how that enters your formula."
         elif change == "double":
             for factor, effect in _EFFECTS.items():
                 if close(new_right, factor * right) and not close(new_got, factor * got):
-                    hint = (
-                        f"Doubling {what} should {effect} the result. Try it, and check the units."
-                    )
+                    hint = f"Doubling {what} should {effect} the result. Yours behaves otherwise."
         elif change in {"shift", "reverse"} and close(new_right, right) and not close(new_got, got):
             action = f"Adding 10 to all of {what}" if what else "Reversing the order of the rows"
             hint = f"{action} should not change the result, but it changes yours."
@@ -88,8 +88,3 @@ def symptom(probes: Sequence[Probe], answer: Callable[[Any], Outcome]) -> Slip |
             found.setdefault(change, Slip(name, hint))
     order = ["nudge", "shift", "reverse", "double", "0", "1"]
     return next((found[change] for change in order if change in found), None)
-
-
-def _flat(value: Any) -> Floats:
-    parts = [as_numbers(item) for item in as_items(value) or [value]]
-    return np.concatenate([np.ravel(np.nan if part is None else part) for part in parts])

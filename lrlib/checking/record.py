@@ -4,21 +4,23 @@ import inspect
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from lrlib.checking.adapters import choice
-from lrlib.checking.inquiry import inquire
-from lrlib.checking.leash import edited
-from lrlib.checking.outcome import Outcome, observe
+from lrlib.checking.guard import Budget, edited
+from lrlib.checking.outcome import TIMEOUT, Outcome, observe
 from lrlib.checking.probes import Probe
+from lrlib.checking.refine_hint import refine_hint
 from lrlib.checking.shapes import Slip
+from lrlib.checking.time_limit import limited
 from lrlib.checking.trial import Case, CheckResult, Measure, Trial
 from lrlib.checking.values import decode, encode
-from lrlib.checking.verdict import KnownMistake, Verdict, judge
+from lrlib.checking.verdict import KnownMistake, Verdict
 from lrlib.checking.watch import Watch
 
 FILE_NAME = "practice.json"
+SEARCH_STEPS = 500_000  # For all the edits of one answer.
+PROBE_TURNS = 2_000
 
 
 @dataclass(frozen=True)
@@ -32,37 +34,66 @@ class Practice:
     letters: str
     probes: list[Probe]
 
-    def replay(self, function: Callable[..., object], watch: Watch) -> Verdict:
-        if self.letters:
-            chosen = observe(function, [self.letters], adapter=choice.__name__)
-            if chosen.raised:
-                return Verdict("blank", note=f'Return one letter, such as "a". {chosen.error}')
-            return Verdict("answered", note=f"You chose ({chosen.value}).")
+    @property
+    def calls(self) -> list[tuple[Any, ...]]:
+        batches = {id(case.calls): case.calls for cases in self.checks.values() for case in cases}
+        return [arguments for calls in batches.values() for arguments in calls]
+
+    def replay(self, function: Callable[..., object], watch: Watch) -> list[CheckResult]:
+        """Run the checks. After a call that does not finish, no more are made."""
+        stopped: list[Outcome] = []
+
+        def call(arguments: tuple[Any, ...], adapter: str) -> Outcome:
+            outcome = (
+                stopped[0] if stopped else observe(limited(function), arguments, watch, adapter)
+            )
+            if outcome.stopped:
+                stopped.append(outcome)
+            return outcome
+
         seen: dict[int, list[Outcome]] = {}  # Several measures may share their calls.
         results = []
         for title, cases in self.checks.items():
             results.append(result := CheckResult(title))
             for case in cases:
                 if (key := id(case.calls)) not in seen:
-                    seen[key] = [observe(function, c, watch, case.adapter) for c in case.calls]
+                    seen[key] = [call(arguments, case.adapter) for arguments in case.calls]
                 result.trials.append(trial := Trial(case, seen[key]))
                 if not trial.passed:
                     result.failure = trial
                     break
-        verdict = judge(self.name, results, self.mistakes)
+        return results
+
+    def explain(
+        self, function: Callable[..., object], verdict: Verdict, results: list[CheckResult]
+    ) -> None:
+        """Improve the hint of a verdict, and make its call one that can be pasted."""
+        names, budget = getattr(function, "__globals__", {}), Budget(SEARCH_STEPS)
+        failure = next((result.failure for result in results if result.failure), None)
+        adapter = results[0].trials[0].case.adapter
 
         def run(arguments: tuple[Any, ...], source: str) -> Outcome:
-            names = getattr(function, "__globals__", {})
-            tried = edited(self.name, source, names) if source else function
-            return observe(tried, arguments, adapter=case.adapter)
+            if source and budget.steps <= 0:
+                return Outcome(raised=(TIMEOUT,))
+            own = limited(function, PROBE_TURNS)
+            tried = edited(self.name, source, names, budget) if source else own
+            return observe(tried, arguments, adapter=adapter)
 
-        inquire(self.name, _source(function), verdict, results, self.probes.copy, run)
-        return verdict
+        refine_hint(
+            self.name, _cell(function), verdict, results, self.probes.copy, run, self.mistakes
+        )
+        if "…" in (loss := verdict.losses[0]).call:
+            trial = failure or results[0].trials[0]
+            number = [*map(id, self.calls)].index(id(trial.case.calls[trial.example]))
+            call = f'{self.name}(*lrlib.practice_data("{self.name}", {number}))'
+            verdict.losses[0] = replace(loss, call=call)
 
 
-def _source(function: Callable[..., object]) -> str:
+def _cell(function: Callable[..., object]) -> str:
+    """Return the cell that defines a function, down to the function's last line."""
     with suppress(OSError, TypeError):
-        return inspect.getsource(function)
+        lines, start = inspect.findsource(function)
+        return "".join(lines[:start] + inspect.getblock(lines[start:]))
     return ""
 
 
@@ -82,6 +113,13 @@ def _to_data(exercise: Practice) -> dict[str, Any]:
         fields = vars(case) | {"calls": [*batches].index(id(case.calls))}
         return {key: encode(value) for key, value in fields.items()}
 
+    def outcome_data(mistake: KnownMistake, case: Case) -> list[Any]:
+        if not mistake.only_fails:
+            return mistake.outcome(case).to_data()
+        # Of such a mistake, only the kind of error on its own check is ever compared.
+        own = case in exercise.checks[mistake.only_fails] and not case.measure
+        return Outcome(raised=mistake.outcome(case).raised if own else ()).to_data()
+
     return vars(exercise) | {
         "calls": [[encode(call) for call in calls] for calls in batches.values()],
         "probes": [encode(probe) for probe in exercise.probes],
@@ -90,7 +128,7 @@ def _to_data(exercise: Practice) -> dict[str, Any]:
             {
                 "slip": mistake.slip,
                 "only_fails": mistake.only_fails,
-                "outcomes": [mistake.outcome(c).to_data() for c in cases if not mistake.only_fails],
+                "outcomes": [outcome_data(mistake, case) for case in cases],
             }
             for mistake in exercise.mistakes
             if cases and mistake.only_fails in {"", *exercise.checks}

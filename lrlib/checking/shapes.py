@@ -1,15 +1,14 @@
 """Recognise the slips that can happen in any exercise, from the shape of the error."""
 
-import re
 from collections.abc import Sequence
 from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from lrlib.checking.outcome import CRASH, TIMEOUT
+from lrlib.checking.errors import explain
 from lrlib.checking.trial import Trial, close
-from lrlib.checking.values import as_items, as_numbers
+from lrlib.checking.values import as_items, as_numbers, show
 from lrlib.inputs import Floats
 
 
@@ -20,60 +19,42 @@ class Slip(NamedTuple):
 
 UNNAMED = Slip("", "Try this call, print each step, and hold it against the formula.")
 
-_BY_ERROR = {
-    TIMEOUT: Slip("never_finishes", "The call did not finish. Does every loop reach its end?"),
-    CRASH: Slip("ends_python", "The call brought Python itself down, so nothing came back."),
-    "RecursionError": Slip("endless_recursion", "A function keeps calling itself with no way out."),
-    "MemoryError": Slip("out_of_memory", "Something in your function grows far beyond the data."),
-    "NotImplementedError": Slip("stub_left_in", "The placeholder line with `raise` still runs."),
-    "UnboundLocalError": Slip(
-        "undefined_name", "A variable gets its value only in a loop or an `if` that has not run."
-    ),
-    "NameError": Slip(
-        "undefined_name",
-        "Your function uses a name that does not exist when the notebook runs from the top.",
-    ),
-}
 _SWAPPED = Slip("swapped_results", "The right numbers are in the wrong order.")
 _PARTS = [
     (np.s_[1:], "Only the first entry is wrong."),
     (np.s_[:-1], "Only the last entry is wrong."),
     (np.s_[:1], "The first entry is right, so look at how you get the later ones."),
 ]
-_BY_MESSAGE = {
-    r"bitwise_xor|for \^": "In Python, ^ is not a power. That is written **.",
-    "matmul|not aligned": "In A @ b, A needs a column for each entry of b. Print both shapes.",
-    "broadcast": "Arrays of different shapes meet. Print each. Is one not from the arguments?",
-    "inhomogeneous|with a sequence|to Python scalars": "An array stands where one number should.",
-    "out of (bounds|range)": "An index goes past the end. What does it count, and from where?",
-    "is not callable": "A value is followed by brackets, as if it were a function. Is a * missing?",
-    "positional argument": "A function gets too many arguments, or too few. Does it want a list?",
-    "must be square": "Only a square matrix can be inverted or solved with. Which one is square?",
-    "truth value": "A test or a routine that takes one number is given a whole array.",
-    "Singular matrix": "Your matrix has no inverse. Check its factors' order, and its columns.",
-    "(Mul|Add|Pow|Indexed)' object is not iterable": "Python's sum and loops cannot take symbols.",
-}
-_ANY_ERROR = "Your function stopped with an error. Try this call yourself."
 
 
 def general_slip(failures: Sequence[Trial]) -> Slip:
     """Name what the failed trials have in common."""
     case, outcome = failures[0].case, failures[0].outcome
     if outcome.raised:
-        advice = (hint for sign, hint in _BY_MESSAGE.items() if re.search(sign, outcome.error))
-        other = Slip("raises_error", next(advice, _ANY_ERROR))
-        return next((_BY_ERROR[kind] for kind in outcome.raised if kind in _BY_ERROR), other)
+        return Slip(*explain(outcome))
     if case.raises:
         return Slip("no_error", f"This input has no answer, so it calls for a {case.raises}.")
     if failures[0].right_result:
         hint = "The result is right, but an input was altered, as -=, .sort() and x[i] = … do."
         return Slip("changes_argument", hint)
     if all(each.value is None for each in failures[0].outcomes):
-        return Slip("returns_none", "Nothing came back. Printing a value does not return it.")
+        return Slip("returns_none", "Nothing came back: the result of this call is None.")
     if case.measure:
-        return UNNAMED
+        return unasked_word(failures[0]) or UNNAMED
     with np.errstate(all="ignore"):
         return _value_slip([_Miss(t.outcome.value, t.case.returns, _rows(t)) for t in failures])
+
+
+def unasked_word(trial: Trial) -> Slip | None:
+    """Tell of a result that is none of the words that the calls should give."""
+    words = sorted({*trial.case.labels})
+    for value in (outcome.value for outcome in trial.outcomes if words):
+        if value is None:
+            return Slip("returns_none", "For some of the data nothing comes back, only None.")
+        if not isinstance(value, str) or value not in words:
+            hint = f"You return {show(value, most=3)[:60]}, which is not exactly one of"
+            return Slip("unknown_word", f"{hint} {', '.join(map(repr, words))}.")
+    return None
 
 
 class _Miss(NamedTuple):
@@ -91,7 +72,9 @@ def _value_slip(misses: list[_Miss]) -> Slip:
     got, expected, _ = misses[0]
     several = isinstance(expected, tuple)
     if several and len(as_items(got)) != len(expected):
-        return Slip("wrong_shape", f"The exercise asks for {len(expected)} results, as a tuple.")
+        count = len(got) if isinstance(got, tuple | list) else 1
+        hint = f"The exercise asks for {len(expected)} results, as a tuple. You return {count}."
+        return Slip("wrong_shape", hint)
     if several and any(close(got, order) for order in permutations(expected[:4])):
         return _SWAPPED
     slip = _array_slip(misses)
@@ -117,11 +100,14 @@ def _array_slip(misses: list[_Miss]) -> Slip:
     if expected is None:
         return UNNAMED
     if got is None:
-        return Slip("not_numbers", f"The result should be {_in_words(expected)}, and nothing else.")
+        hint = f"The result should be {_in_words(expected)}, but {_instead(misses[0].got)}."
+        return Slip("not_numbers", hint)
     if got.shape != expected.shape:
-        return Slip("wrong_shape", f"You return {_in_words(got)}, not {_in_words(expected)}.")
+        hint = f"You return {_in_words(got)}, not {_in_words(expected)}."
+        return Slip("wrong_shape", f"{hint} {_likeness(got, expected)}".strip())
     if not np.isfinite(got).all():
-        return Slip("not_finite", "Look for a division by zero, or a root of a negative number.")
+        hint = "The result holds nan or inf, as after a division by 0 or a root or log below 0."
+        return Slip("not_finite", hint)
     if any(m.got is None or m.expected is None or m.got.shape != m.expected.shape for m in arrays):
         return UNNAMED
     if all(close(np.sort(m.got, axis=None), np.sort(m.expected, axis=None)) for m in arrays):
@@ -140,9 +126,9 @@ def _array_slip(misses: list[_Miss]) -> Slip:
 
 def _numerical_slip(got: Floats, expected: Floats, n: Floats) -> Slip:
     if close(got, -expected):
-        return Slip("flipped_sign", "The size is right but the sign is not. What comes off what?")
+        return Slip("flipped_sign", "The size is right, but the sign is the wrong way round.")
     if close(got, 0 * got):
-        return Slip("cancels_out", "Your result is zero, or only rounding noise. What cancels?")
+        return Slip("cancels_out", "Your result is zero, or only rounding noise.")
     for decimals in range(9):
         half_step = 0.5000001 * 10.0**-decimals  # A tie may go either way.
         if (got == got.round(decimals)).all() and (abs(got - expected) <= half_step).all():
@@ -167,6 +153,34 @@ def _numerical_slip(got: Floats, expected: Floats, n: Floats) -> Slip:
         if np.isfinite(wrong).all() and close(got, wrong):
             return Slip(name, hint)
     return UNNAMED
+
+
+def _instead(value: Any) -> str:
+    if isinstance(value, str):
+        return "you return text"
+    if isinstance(value, list | tuple):
+        return "your items differ in shape, or are not all numbers"
+    return f"you return {show(value)}"
+
+
+def _likeness(got: Floats, expected: Floats) -> str:
+    """Say how a result of the wrong shape is related to the right one, if it plainly is."""
+    if got.ndim == 2 and close(got.T, expected):
+        return "Its rows should be its columns."
+    if close(got.ravel(), expected.ravel()):
+        return "The numbers are right, and only the shape is not."
+    if got.size > 1 and not expected.ndim and close(got.sum(), expected):
+        return "The terms are right, but they are never added up."
+    if expected.ndim and len(expected) > 1:
+        for part, words in [(0, "first"), (-1, "last")]:
+            if close(got.ravel(), expected[part].ravel()):
+                return f"That is only the {words} entry of the right result."
+            if close(got, np.delete(expected, part, axis=-1)):
+                return f"The {words} {'column' if got.ndim == 2 else 'entry'} is missing."
+    for part, words in [(0, "first"), (-1, "last")] if got.ndim and got.size else []:
+        if close(np.delete(got, part, axis=-1), expected):
+            return f"The {words} {'column' if got.ndim == 2 else 'entry'} is one too many."
+    return ""
 
 
 def _in_words(array: Floats) -> str:

@@ -78,6 +78,14 @@ class Case:
     adapter: str = ""
     measure: Measure | None = None  # With one, `returns` says in words what is expected.
 
+    @property
+    def labels(self) -> Sequence[str]:
+        """The word that each call should give, if the measure's context lists them."""
+        for each in self.measure.context if self.measure else ():
+            if isinstance(each, list) and [*map(type, each)] == [str] * len(self.calls):
+                return each
+        return ()
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -103,6 +111,18 @@ class Trial:
                 return False
             got, expected = got[part], expected[part]
         return not self.outcome.raised and close(got, expected, self.case.rtol)
+
+    @property
+    def example(self) -> int:
+        """The number of the call to show: where it can be told, one that went wrong."""
+        raised = [n for n, outcome in enumerate(self.outcomes) if outcome.raised]
+        context = self.case.measure.context if self.case.measure else ()
+        missed = [
+            n
+            for n, label in enumerate(self.case.labels)
+            if label in context and not close(self.outcomes[n].value, label)
+        ]
+        return [*raised, *missed, 0][0]
 
     @property
     def passed(self) -> bool:

@@ -101,6 +101,12 @@ def as_numbers(value: object) -> NDArray[np.float64] | None:
     return array.astype(np.float64) if array.dtype.kind in "biuf" else None
 
 
+def flat(value: object) -> NDArray[np.float64]:
+    """Return all the numbers of a decoded value in one row, with NaN for what is not a number."""
+    parts = [as_numbers(item) for item in as_items(value) or [value]]
+    return np.concatenate([np.ravel(np.nan if part is None else part) for part in parts])
+
+
 def as_items(value: object) -> list[Any]:
     """Return the items of a decoded sequence, and none for anything else."""
     return (

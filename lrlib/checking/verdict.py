@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from importlib import import_module
 
 from lrlib.checking.outcome import Outcome
-from lrlib.checking.shapes import Slip, general_slip
+from lrlib.checking.shapes import Slip, general_slip, unasked_word
 from lrlib.checking.trial import Case, CheckResult, Trial, close
 from lrlib.checking.values import as_numbers, encode, show
+
+SAME_RESULT = Slip("ignores_input", "Your function returns the same thing whatever the data.")
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,7 @@ def judge(name: str, results: Sequence[CheckResult], mistakes: Sequence[KnownMis
     constant = len(returned) > 1 and all(encode(value) == encode(returned[0]) for value in returned)
     numbers = as_numbers(returned[0]) if constant else None
     if constant and (isinstance(returned[0], str) or (numbers is not None and numbers.size)):
-        slip = Slip("ignores_input", "Your function returns the same thing whatever the data.")
-        slips = [slip] * len(failed)
+        slips = [unasked_word(failure) or SAME_RESULT for _, failure in failed]
     else:
         slips = _diagnose(results, mistakes)
     losses = [_loss(name, *failure, slip) for failure, slip in zip(failed, slips, strict=True)]
@@ -86,7 +87,7 @@ def judge(name: str, results: Sequence[CheckResult], mistakes: Sequence[KnownMis
 
 def _diagnose(results: Sequence[CheckResult], mistakes: Sequence[KnownMistake]) -> list[Slip]:
     """Return a slip for each failed check."""
-    symptoms = {mistake.only_fails: mistake.slip for mistake in mistakes if mistake.only_fails}
+    symptoms = {mistake.only_fails: mistake for mistake in mistakes if mistake.only_fails}
     ordinary = [result for result in results if result.title not in symptoms]
     trials = [trial for result in ordinary for trial in result.trials]
     wrong = [
@@ -97,7 +98,7 @@ def _diagnose(results: Sequence[CheckResult], mistakes: Sequence[KnownMistake]) 
     alike = [
         mistake
         for mistake in mistakes
-        if comparable and not mistake.only_fails and all(_agrees(mistake, t) for t in trials)
+        if comparable and not mistake.only_fails and all(agrees(mistake, t) for t in trials)
     ]
 
     def slip_of(title: str, failure: Trial) -> Slip:
@@ -106,23 +107,31 @@ def _diagnose(results: Sequence[CheckResult], mistakes: Sequence[KnownMistake]) 
         nothing = all(each.value is None for each in failure.outcomes)
         if failure.case.measure and (failure.outcome.raised or nothing):
             return general_slip([failure])
+        if slip := unasked_word(failure):
+            return slip
+        # A check's own hint explains an error only if the mistake behind it raises that error too.
+        raised = failure.outcome.raised
+        unguarded = failure.case.raises and "ArithmeticError" in raised
+        if title in symptoms and raised and not (unguarded or agrees(symptoms[title], failure)):
+            return general_slip([failure])
         if title in symptoms and failure.case.raises:
-            return symptoms[title]
+            return symptoms[title].slip
         if wrong and alike:
             return alike[0].slip
         if wrong:
             slip = general_slip([trial for trial in wrong if not trial.case.measure] or wrong)
             # A measure tests one thing, so its own hint beats none.
-            return symptoms.get(title, slip) if failure.case.measure and not slip.name else slip
+            own = title in symptoms and failure.case.measure and not slip.name
+            return symptoms[title].slip if own else slip
         for mistake in alike:
-            if _agrees(mistake, failure):
+            if agrees(mistake, failure):
                 return mistake.slip
-        return symptoms[title]
+        return symptoms[title].slip
 
     return [slip_of(result.title, result.failure) for result in results if result.failure]
 
 
-def _agrees(mistake: KnownMistake, trial: Trial) -> bool:
+def agrees(mistake: KnownMistake, trial: Trial) -> bool:
     known, seen = mistake.outcome(trial.case), trial.outcome
     if known.raised or seen.raised:
         return known.raised[:1] == seen.raised[:1]
@@ -134,7 +143,7 @@ def _agrees(mistake: KnownMistake, trial: Trial) -> bool:
 
 def _loss(name: str, check: str, trial: Trial, slip: Slip) -> Loss:
     case, outcome = trial.case, trial.outcome
-    call = _spell(name, case)
+    call = _spell(name, case, trial.example)
     if case.measure:
         return Loss(check, call, outcome.error or outcome.value[1], case.returns, *slip)
     alike = show(outcome.value) == show(case.returns) and not trial.right_result
@@ -150,12 +159,11 @@ def _loss(name: str, check: str, trial: Trial, slip: Slip) -> Loss:
     return Loss(check, call, got, expected, *slip)
 
 
-def _spell(name: str, case: Case) -> str:
+def _spell(name: str, case: Case, number: int) -> str:
     """Write one call in full, so that the student can paste it and see the same result."""
-    first, *others = case.calls
+    shown, others = case.calls[number], len(case.calls) - 1
     if case.adapter:
-        call: str = import_module(case.adapter).spell(name, *first)
+        call: str = import_module(case.adapter).spell(name, *shown)
     else:
-        call = f"{name}({', '.join(show(each, 17, 4 if others else 100) for each in first)})"
-    more = f"  # and {len(others)} more call{'s' * (len(others) > 1)}"
-    return call + more * bool(others)
+        call = f"{name}({', '.join(show(each, 17, 4 if others else 100) for each in shown)})"
+    return f"{call}  # and {others} more call{'s' if others > 1 else ''}" if others else call

@@ -12,9 +12,10 @@ import numpy as np
 import pytest
 
 from lrlib.checking.adapters import choice
-from lrlib.checking.inquiry import definition, typical
+from lrlib.checking.answer import read
 from lrlib.checking.outcome import Outcome, observe
 from lrlib.checking.probes import Probe, probes
+from lrlib.checking.refine_hint import typical
 from lrlib.checking.shapes import Slip
 from lrlib.checking.trial import Case, CheckResult, Trial
 from lrlib.checking.verdict import KnownMistake
@@ -83,11 +84,10 @@ class Exercise:
 
     def probes(self, results: Sequence[CheckResult], stub: str) -> list[Probe]:
         """Return variations on one of the calls in `results`. `stub` names the parameters."""
-        function, arguments = definition(self.name, stub), typical(results)
-        if not function or not arguments:
+        code, arguments = read(self.name, stub), typical(results)
+        if not code or not arguments:
             return []
-        names = [parameter.arg for parameter in function.args.args]
-        return probes(arguments, names, self.answered_by(self.reference))
+        return probes(arguments, code.parameters, self.answered_by(self.reference))
 
     def _outcomes_of(self, function: Callable[..., object]) -> Callable[[Case], Outcome]:
         calls: object = None

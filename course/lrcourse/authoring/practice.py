@@ -34,7 +34,7 @@ def _record(desk: Desk) -> str:
         try:
             everything, visible = run(), [] if exercise.letters else run(only_visible=True)
         except SetAside as fault:
-            raise CourseError(f"{fault} Mend {desk.assignment.checks}.") from None
+            raise CourseError(f"{fault} Fix {desk.assignment.checks}.") from None
         for result in everything:
             if result.failure:
                 raise CourseError(

@@ -9,8 +9,8 @@ from lrcourse.authoring.exercise import Exercise
 from lrcourse.errors import SetAside
 from lrcourse.marking.checks import Checks
 from lrcourse.sandbox.session import Session, StandIn
-from lrlib.checking.inquiry import inquire
 from lrlib.checking.outcome import TIMEOUT, Outcome
+from lrlib.checking.refine_hint import refine_hint
 from lrlib.checking.trial import CheckResult
 from lrlib.checking.verdict import Loss, Verdict, judge
 
@@ -132,7 +132,7 @@ def _look_further(verdict: Verdict, tried: _Attempt, checks: Checks) -> None:
     stub = next(block.python for block in blocks if block.answers == exercise.name)
     source = blocks[tried.session.answers[exercise.name].block].python
     probes = partial(exercise.probes, tried.results, stub)
-    inquire(exercise.name, source, verdict, tried.results, probes, tried)
+    refine_hint(exercise.name, source, verdict, tried.results, probes, tried, exercise.mistakes)
     if not verdict.mistake:
         for loss in judge(exercise.name, checks.run(exercise, tried, "specimen"), []).losses[:1]:
             verdict.specimen = [loss.call, loss.got, loss.expected]

@@ -15,7 +15,7 @@ from IPython.display import display
 
 from lrcourse.sandbox import wire
 from lrcourse.sandbox.namespace import Namespace
-from lrlib.checking.leash import edited
+from lrlib.checking.guard import edited
 from lrlib.checking.outcome import Outcome, observe
 from lrlib.checking.values import decode, encode
 from lrlib.checking.watch import Watch

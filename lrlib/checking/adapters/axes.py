@@ -35,7 +35,8 @@ def call(function: Callable[..., object], *arrays: Floats) -> Drawing:
 
 
 def spell(name: str, *arrays: Floats) -> str:
-    return f"{name}({', '.join(show(array, digits=17, most=100) for array in arrays)}, ax)"
+    written = ", ".join(show(array, digits=17, most=100) for array in arrays)
+    return f"{name}({written}, plt.subplots()[1])"
 
 
 @contextmanager
