@@ -11,13 +11,16 @@ endif
 
 SEEDS ?= 3
 
-.PHONY: demo test verify lint outputs bench
+.PHONY: demo test every-edit verify lint outputs bench
 
 demo: $(RUNTIME)
 	@$(BIN)/lrcourse demo
 
 test: $(TOOLS)
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
+
+every-edit: $(RUNTIME)
+	$(BIN)/python tests/course/every_edit.py
 
 verify: $(RUNTIME)
 	course=$$(mktemp -d) && trap 'rm -rf "$$course"' EXIT && $(BIN)/lrcourse init "$$course" \

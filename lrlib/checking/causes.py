@@ -12,13 +12,16 @@ from typing import Any
 import numpy as np
 
 from lrlib.checking.answer import Code, sentences
-from lrlib.checking.edits import last_name, variables
-from lrlib.checking.reading import IN_PLACE, MODULES, names_in
+from lrlib.checking.edits import last_name, names_in, variables
+from lrlib.checking.reading import IN_PLACE, MODULES
 from lrlib.checking.trial import Trial
 
 
 def place_of_error(code: Code, failure: Trial, line: int) -> str:
     error = failure.outcome.error
+    if "RecursionError" in failure.outcome.raised:
+        calls = [n for n in code.nodes(ast.Call) if last_name(n.func) == code.function.name]
+        return code.look_at(calls[0]) if calls else ""
     if line:
         about_shapes = re.search("shape|dimension|bounds", error)
         return sentences(
@@ -103,8 +106,11 @@ def unused_arguments(code: Code, failure: Trial) -> str:
             replaced |= names_in(line) - names_in(line.value)
         else:
             read |= names_in(line) - replaced
-    unused = " or ".join(f"`{name}`" for name in code.parameters if name not in read)
-    return f"Your function never uses the value given for {unused}." if unused else ""
+    unused = [name for name in code.parameters if name not in read]
+    for node in (node for node in code.nodes(ast.Name) if node.id in unused):
+        return f"The value given for `{node.id}` is replaced, before any use, in {code.line(node.lineno)}"
+    names = " or ".join(f"`{name}`" for name in unused)
+    return f"Your function never uses the value given for {names}." if unused else ""
 
 
 def no_result(code: Code) -> str:

@@ -12,6 +12,9 @@ ADVICE = {
     "loses_the_total": "This replaces the old value in each turn, so earlier turns are lost.",
     "keeps_the_old_value": "This builds on the old value, where a new one is needed.",
     "value_not_stored": "The result of this call is not stored anywhere.",
+    "needs_new_start": "This loop adds to a variable that still holds an earlier total.",
+    "never_updated": "This variable keeps its first value, but should change in each turn.",
+    "pairs_all": "These loops do not take the two sequences side by side, one pair at a time.",
     "belongs_outside_loop": "A line runs in each turn of a loop, but belongs outside that loop.",
     "belongs_inside_loop": "A line stands outside a loop, but is needed in each turn of it.",
     "too_late_in_loop": "Two steps inside the loop happen in the wrong order.",
@@ -21,12 +24,20 @@ ADVICE = {
     "range_ends_wrong": "This range ends at the wrong number. A range stops before its end value.",
     "range_is_shifted": "Both ends of this range are off by one.",
     "wrong_start": "A variable starts from the wrong value.",
+    "reuses_a_name": "This gives a name a new value, but its old value is needed again later.",
+    "times_for_power": "* multiplies, and ** raises to a power. One stands for the other here.",
     "wrong_product": "* multiplies entry by entry, and @ gives the matrix product.",
     "not_an_inverse": "Dividing by a matrix works entry by entry. It does not give the inverse.",
     "wrong_division": "// rounds down to a whole number, and / always gives a float.",
     "takes_all_results": "This routine returns several things, and you need only one of them.",
-    "list_for_array": "A list is not an array: + joins lists, and * repeats them.",
+    "list_for_array": "This is a list, which does not do arithmetic as an array does.",
+    "adds_for_joins": "With an array or a NumPy number, + adds. It does not make a list longer.",
+    "and_for_comma": "`and` gives only one of its two values. Several results take commas.",
+    "not_columns": "This does not put the pieces side by side as columns. Print the shape.",
+    "mean_comes_first": "The first argument of `normal` is the mean, and the second the spread.",
     "whole_number_array": "This array holds whole numbers only, so it cuts off any fraction.",
+    "sum_or_mean": "A sum and a mean are mixed up.",
+    "nested_list": "`append` adds one item, even if that item is a whole list or array.",
     "wrong_function": "This is not the function that is needed here, but a close relative of it.",
     "one_wrong_sign": "One sign is the wrong way round.",
     "misplaced_bracket": "Two operations happen in the wrong order. Check the brackets.",
@@ -42,6 +53,8 @@ ADVICE = {
     "extra_term": "This holds a term, a factor or a step that does not belong in the formula.",
     "missing_square": "Something here should be squared, and is not.",
     "missing_root": "A square root is missing.",
+    "missing_logarithm": "A logarithm is missing.",
+    "missing_inverse": "A matrix stands where its inverse is needed.",
     "wrong_index": "An index is missing, or it picks the wrong entries.",
     "wrong_variable": "One variable stands where another belongs.",
     "hard_coded_number": "A fixed number stands where the value depends on the arguments.",
@@ -50,7 +63,7 @@ ADVICE = {
 _RANK = {kind: rank for rank, kind in enumerate(ADVICE)}
 _RELATIVES = [
     *[("sum", "mean"), ("min", "max"), ("std", "var"), ("zeros", "ones"), ("any", "all")],
-    *[("sort", "argsort"), ("append", "extend"), ("sqrt", "square"), ("empty", "zeros")],
+    *[("sort", "argsort"), ("sqrt", "square"), ("empty", "zeros")],
     *[("log10", "log"), ("log2", "log"), ("median", "mean"), ("cumsum", "sum"), ("cdf", "inv_cdf")],
     *[("cdf", "ppf"), ("argmax", "max"), ("prod", "sum")],
 ]
@@ -60,12 +73,13 @@ _OPERATORS: dict[type, list[tuple[str, ast.operator]]] = {
     ast.Sub: [("one_wrong_sign", ast.Add())],
     ast.Mult: [
         ("wrong_product", ast.MatMult()),
-        *[("wrong_operator", op) for op in (ast.Div(), ast.Add(), ast.Pow())],
+        ("times_for_power", ast.Pow()),
+        *[("wrong_operator", op) for op in (ast.Div(), ast.Add())],
     ],
     ast.MatMult: [("wrong_product", ast.Mult())],
     ast.Div: [("wrong_operator", ast.Mult()), ("wrong_division", ast.FloorDiv())],
     ast.FloorDiv: [("wrong_division", ast.Div())],
-    ast.Pow: [("wrong_operator", ast.Mult())],
+    ast.Pow: [("times_for_power", ast.Mult())],
 }
 _TESTS = [ast.Lt(), ast.LtE(), ast.Gt(), ast.GtE(), ast.Eq(), ast.NotEq()]
 
@@ -93,7 +107,7 @@ class Edit(NamedTuple):
             return f"{self.kind} {type(getattr(self.new, 'op', None))}"
         if self.kind == "wrong_axis":
             return ast.unparse(self.new.keywords[-1])
-        if self.kind in {"shares_an_array", "belongs_inside_loop", "whole_number_array"}:
+        if self.kind in {"shares_an_array", "list_for_array", "whole_number_array", "not_columns"}:
             return self.kind
         return f"{self.kind} {ast.unparse(self.old)} {ast.unparse(self.new)}"
 
@@ -135,7 +149,7 @@ def _only_shows(node: ast.AST) -> bool:
     return False
 
 
-def variables(function: ast.FunctionDef) -> list[str]:
+def variables(function: ast.AST) -> list[str]:
     """Return a function's parameters, and then the other names that it gives a value."""
     nodes = list(ast.walk(function))
     names = [node.arg for node in nodes if isinstance(node, ast.arg)]
@@ -151,6 +165,9 @@ def edits(functions: list[ast.FunctionDef]) -> list[Edit]:
         for parent, old in parts(function):
             if isinstance(old, list):
                 found += [Edit(kind, at, old, new) for kind, at, new in _moves(old)]
+                found += [
+                    Edit("reuses_a_name", at, old, new) for at, new in _renamed(old, function)
+                ]
             elif isinstance(old, ast.expr | ast.stmt):
                 for kind, new in _rewrites(old, parent, function, names):
                     found.append(Edit(kind, old, old, placed(new, old)))
@@ -165,17 +182,66 @@ def _moves(body: list[Any]) -> Iterator[tuple[str, Any, list[Any]]]:
             inside = loop.body
             out, into = "belongs_outside_loop", "belongs_inside_loop"
             moves = [(out, inside[-1], before, inside[:-1], inside[-1:] + after)]
-            moves += [(into, line, before, [*inside, line], after[1:]) for line in after[:1]]
+            late = [line for line in after[:1] if not isinstance(line, ast.Return)]
+            moves += [(into, line, before, [*inside, line], after[1:]) for line in late]
             moves += [("too_late_in_loop", inside[-1], before, inside[-1:] + inside[:-1], after)]
             for n, line in enumerate(inside[:3]):
                 moves += [(out, line, [*before, line], inside[:n] + inside[n + 1 :], after)]
             for n, line in list(enumerate(before))[-3:]:
                 moves += [(into, line, before[:n] + before[n + 1 :], [line, *inside], after)]
+            for line in before:
+                if _is_start(line) and line.targets[0].id in names_in(loop):
+                    moves += [("needs_new_start", loop, [*before, copy(line)], inside, after)]
+                for step in _updates(line, loop):
+                    moves += [("never_updated", line, before, [*inside, placed(step, line)], after)]
             for kind, moved, first, middle, last in moves:
                 if middle and not _only_shows(moved):
                     yield kind, moved, [*first, changed(loop, body=middle), *last]
         elif isinstance(loop, ast.AugAssign | ast.Expr) and len(body) > 1 and not _only_shows(loop):
             yield "extra_term", loop, before + after
+
+
+def _is_start(line: Any) -> bool:
+    match line:
+        case ast.Assign([ast.Name()], ast.Constant() | ast.List([])):
+            return True
+    return False
+
+
+def _updates(line: Any, loop: Any) -> Iterator[ast.stmt]:
+    """Yield a step for a counter, or for a previous value, that the loop uses but never sets."""
+    match line:
+        case ast.Assign([ast.Name(used) as target], start) if used in names_in(loop):
+            if used not in variables(loop) and isinstance(start, ast.Constant):
+                yield ast.AugAssign(target, ast.Add(), ast.Constant(1))
+            if used not in variables(loop) and (item := last_name(getattr(loop, "target", None))):
+                yield ast.Assign([target], name(item))
+
+
+def _renamed(body: list[Any], function: ast.FunctionDef) -> Iterator[tuple[Any, list[Any]]]:
+    """Give the second value of a name a name of its own, in some of the lines that follow."""
+
+    def renamed(tree: Any, old: str) -> Any:
+        uses = [node for node in ast.walk(tree) if getattr(node, "id", "") == old]
+        return apply(tree, *(Edit("", use, use, changed(use, id=f"{old}_2")) for use in uses))
+
+    for place, line in enumerate(body):
+        before, after = body[:place], body[place + 1 :]
+        match line:
+            case ast.Assign([ast.Name(old) as target]) if _is_set_before(line, old, function):
+                first = changed(line, targets=[renamed(target, old)])
+                for kept in {0, max(len(after) - 1, 0)}:
+                    rest = after[:kept] + [renamed(each, old) for each in after[kept:]]
+                    yield line, [*before, first, *rest]
+            case ast.For(ast.Name(old)) if _is_set_before(line, old, function):
+                yield line, [*before, changed(renamed(line, old), iter=line.iter), *after]
+
+
+def _is_set_before(line: ast.stmt, variable: str, function: ast.FunctionDef) -> bool:
+    return any(
+        getattr(node, "id", getattr(node, "arg", "")) == variable and node.lineno < line.lineno  # type: ignore[attr-defined]
+        for node in ast.walk(function)
+    )
 
 
 def _rewrites(node: Any, parent: Any, function: ast.FunctionDef, names: list[str]) -> Rewrites:
@@ -214,7 +280,11 @@ def _rewrites(node: Any, parent: Any, function: ast.FunctionDef, names: list[str
         yield "rows_for_columns", call("np.transpose", node)
     if isinstance(node, ast.Call) and last_name(node.func) in {"inv", "pinv"}:
         yield "whole_matrix", call("np.diag", node)
-    if whole or (isinstance(parent, ast.BinOp) and not own):
+    if whole or (isinstance(parent, ast.Call) and last_name(parent.func) in {"diag", "diagonal"}):
+        yield "missing_inverse", call("np.linalg.inv", node)
+    if isinstance(parent, ast.Return | ast.AugAssign):
+        yield "missing_logarithm", call("np.log", node)
+    if whole or isinstance(parent, ast.BinOp):
         yield "not_added_up", call("np.sum", node)
     if own and isinstance(parent, ast.BinOp) and node.id not in parameters:
         yield "list_for_array", call("np.array", node)
@@ -227,6 +297,18 @@ def _rewrites(node: Any, parent: Any, function: ast.FunctionDef, names: list[str
 
 def _of_statement(node: Any, parent: Any, names: list[str]) -> Rewrites:
     match node:
+        case ast.For(first, one, [ast.For(second, other, body)]):
+            both = ast.Tuple([first, second], ast.Store())
+            yield "pairs_all", changed(node, target=both, iter=call("zip", one, other), body=body)
+        case ast.For(ast.Tuple(), ast.Tuple(sequences)):
+            yield "pairs_all", changed(node, iter=call("zip", *sequences))
+        case ast.AugAssign(ast.Name(), ast.Add(), value) if isinstance(parent, ast.For):
+            yield "adds_for_joins", changed(node, value=ast.List([value], ast.Load()))
+        case ast.BinOp(ast.List(), ast.Add(), right):
+            yield "adds_for_joins", changed(node, right=call("list", right))
+        case ast.Return(ast.BoolOp(ast.And(), results)):
+            yield "and_for_comma", changed(node, value=ast.Tuple(results, ast.Load()))
+    match node:
         case ast.Expr(ast.Call(ast.Name(), given) as value):
             for each in (each for each in given if isinstance(each, ast.Name)):
                 yield "value_not_stored", ast.Assign([changed(each, ctx=ast.Store())], value)
@@ -234,6 +316,8 @@ def _of_statement(node: Any, parent: Any, names: list[str]) -> Rewrites:
             yield "loops_over_positions", changed(node, iter=values)
         case ast.Assign([_], ast.Constant(0 | 1 as start)):
             yield "wrong_start", changed(node, value=ast.Constant(1 - start))
+        case ast.Assign([_], ast.List([])):
+            yield "wrong_start", changed(node, value=ast.Constant(0))
         case ast.Assign([target], value):
             if isinstance(value, ast.Name | ast.Subscript) or "asarray" in ast.unparse(value):
                 yield "shares_an_array", changed(node, value=call("np.copy", value))
@@ -269,6 +353,8 @@ def _of_operator(node: Any) -> Rewrites:
             by_one = isinstance(op, ast.Add | ast.Sub) and getattr(right, "value", 0) == 1
             yield "off_by_one" if by_one else "extra_term", left
             yield "extra_term", right
+            if isinstance(right, ast.BinOp) and isinstance(right.right, ast.Call):
+                yield "extra_term", right.right
             if isinstance(op, ast.Sub | ast.Div | ast.MatMult):
                 kind = "one_wrong_sign" if isinstance(op, ast.Sub) else "wrong_order"
                 yield kind, ast.BinOp(right, op, left)
@@ -286,9 +372,14 @@ def _of_call(node: Any) -> Rewrites:
     for other in others:
         plain = isinstance(node.func, ast.Name)
         new = name(f"np.{other}") if plain else changed(node.func, attr=other)
-        yield "wrong_function", changed(node, func=new)
+        kind = "sum_or_mean" if {routine, other} == {"sum", "mean"} else "wrong_function"
+        yield kind, changed(node, func=new)
+    if routine == "append" and len(given) == 1:
+        yield "nested_list", changed(node, func=changed(node.func, attr="extend"))
     if routine in _STACKS:
-        yield "rows_for_columns", changed(node, func=name("np.column_stack"), keywords=[])
+        yield "not_columns", changed(node, func=name("np.column_stack"), keywords=[])
+    if routine == "normal" and len(given) in (1, 2):
+        yield "mean_comes_first", changed(node, args=[ast.Constant(0), *given])
     if routine in {"sum", "mean", "std", "var", "delete", "insert", "append", *_STACKS}:
         kept = [keyword for keyword in node.keywords if keyword.arg != "axis"]
         for axis in (0, 1, None):
@@ -391,6 +482,10 @@ def _by(node: Any, op: ast.operator, number: float) -> ast.BinOp:
 def name(dotted: str) -> Any:
     owner, _, last = dotted.rpartition(".")
     return ast.Attribute(name(owner), last, ast.Load()) if owner else ast.Name(last, ast.Load())
+
+
+def names_in(node: ast.AST) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
 
 
 def last_name(node: Any) -> str:

@@ -4,12 +4,11 @@ import ast
 import builtins
 import difflib
 import re
-from typing import Any
 
 import numpy as np
 
 from lrlib.checking.answer import Code
-from lrlib.checking.edits import last_name, variables
+from lrlib.checking.edits import last_name, names_in, variables
 from lrlib.checking.outcome import CRASH, TIMEOUT, Outcome
 from lrlib.checking.reading import MODULES
 
@@ -20,6 +19,7 @@ _BY_CLASS = {
     "MemoryError": ("out_of_memory", "Something in your function grows far beyond the data."),
     "NotImplementedError": ("stub_left_in", "The placeholder line with `raise` still runs."),
 }
+_HIDES = "You give a variable the name `{}`, which hides the function of that name."
 _NUMBER = r"(?:numpy\.)?(?:float|int)\d*"
 _METHOD = "(?:builtin_function_or_method|method|function|numpy._ArrayFunctionDispatcher)"
 
@@ -27,8 +27,8 @@ _METHOD = "(?:builtin_function_or_method|method|function|numpy._ArrayFunctionDis
 _BY_MESSAGE = {
     r"bitwise_xor|for \^": "In Python, ^ is not a power. That is written **.",
     r"list (\w+) contains itself": "The list `{0}` is appended to itself. What should go into it?",
-    r"(\w+)\(\) takes .* but (\d+) (?:was|were) given": "`{0}` is given {1} arguments, which is "
-    "not the number that it takes. Values that belong together go in one list or tuple.",
+    r"(\w*stack|append|array)\(\) takes .*[2-9]": "`{0}` takes the values together, in one list.",
+    r"(\w+)\(\) takes (.*? but \d+ \w+ given)": "`{0}` takes {1}.",
     r"(\w+)\(\) missing \d+ required .*?: (.*?)(?: \(line|$)": "`{0}` is called without {1}.",
     r"(\w+)\(\) got an unexpected keyword argument ('\w+')": "`{0}` has no argument called {1}.",
     r"(\w+)\(\) takes (no keyword arguments|exactly one argument)": "`{0}` takes {1}.",
@@ -116,6 +116,8 @@ def explain(outcome: Outcome, code: Code | None = None) -> tuple[str, str]:
         if "UnboundLocalError" in outcome.raised:
             return "undefined_name", _not_set(missing[1], code, line)
         return "undefined_name", _not_defined(missing[1], code)
+    if code and outcome.error.startswith(f"TypeError: {code.function.name}() ") and not line:
+        return "raises_error", "Your `def` line does not have the parameters that it came with."
     if code and any(node.lineno == line for node in code.nodes(ast.Raise, ast.Assert)):
         if "TypeError" in outcome.raised:
             return "raises_error", "`raise` needs an error, such as ValueError(...), after it."
@@ -151,7 +153,7 @@ def _not_set(name: str, code: Code | None, line: int) -> str:
     if any(isinstance(node.ctx, ast.Store) and node.lineno < line for node in uses):
         return f"`{name}` gets its value only in a loop or an `if` that has not run."
     if any(node.func in uses for node in code.nodes(ast.Call)):
-        return f"You give a variable the name `{name}`, which hides the function of that name."
+        return _HIDES.format(name)
     if any(isinstance(node.ctx, ast.Store) and node.lineno == line for node in uses):
         return f"`{name}` is built from its old value, but has no start value inside the function."
     return f"{plain} The line that gives it one comes later."
@@ -173,26 +175,31 @@ def _not_defined(name: str, code: Code | None) -> str:
         same = [each for each in own if each.lower() == name.lower()]
         if near := same or difflib.get_close_matches(name, own, 1, 0.75):
             return f"{hint} Your function does have `{near[0]}`."
+        words = len(code.nodes(ast.Return)) > 1 and f"return {name}\n" in f"{code.source}\n"
+        if words or f"label({name})" in code.source:
+            return f"{hint} If it is meant as text, it needs quotes."
         hint += f" It is not a parameter ({', '.join(code.parameters)}), and no line here sets it."
     return f"{hint} If another cell defines or imports it, run that cell first."
 
 
 def _not_callable(code: Code, line: int, error: str) -> str:
-    calls: list[Any] = [node.func for node in code.nodes(ast.Call) if node.lineno == line]
-    if not all(isinstance(called, ast.Name | ast.Attribute) for called in calls):
+    calls = [node for node in code.nodes(ast.Call) if node.lineno == line]
+    if not all(isinstance(node.func, ast.Name | ast.Attribute) for node in calls):
         return "Brackets straight after a value mean a call. To multiply, write the *."
-    names = {getattr(called, "id", "") for called in calls}
-    own = names & {*variables(code.function)}
-    for name in own & {*vars(builtins)}:
-        return f"You give a variable the name `{name}`, which hides the function of that name."
-    if len(own) == 1 and re.search("ndarray|list", error):
-        return f"`{min(own)}` is not a function, so it cannot take (). An index goes in []."
-    if len(own) == 1 and re.search(_NUMBER, error):
-        return (
-            f"`{min(own)}` is a number, and brackets straight after it mean a call, not a product."
-        )
-    if len(own) == 1:
-        return f"`{min(own)}` is not a function. Which of its methods do you want to call?"
-    if len(hidden := names & {*vars(builtins)}) == 1 == len(names - {""}):
-        return f"Has another cell given the name `{min(hidden)}` to a variable? That would hide it."
+    named = [node for node in calls if isinstance(node.func, ast.Name)]
+    counters = {name for loop in code.nodes(ast.For) for name in names_in(loop.target)}
+    counters |= {
+        n for each in code.nodes(ast.ListComp) for n in names_in(each.generators[0].target)
+    }
+    for node in (node for node in named if node.func.id in variables(code.function)):
+        name, inside = node.func.id, names_in(ast.Tuple(node.args))
+        if name in vars(builtins):
+            return _HIDES.format(name)
+        if re.search("ndarray|list", error) and inside <= counters:
+            return f"`{name}` is not a function, so it cannot take (). An index goes in []."
+        if re.search(f"ndarray|{_NUMBER}", error):
+            return f"`{name}` is not a function. Brackets after it mean a call, not a product."
+        return f"`{name}` is not a function. Which of its methods do you want to call?"
+    if names := " or ".join(sorted({f"`{node.func.id}`" for node in named})):
+        return f"Has another cell given the name {names} to a variable? Restarting frees a name."
     return ""

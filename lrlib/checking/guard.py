@@ -25,6 +25,7 @@ MAX_SIZE = 1500  # Of any whole number, and of the count of numbers in any value
 MAX_DEPTH = 12
 MAX_STEPS = 30_000  # In one call. A step is about one use of one value.
 _FILE = "<edited>"
+_ADAPTERS = f"{__package__}.adapters"
 
 # These make an array whose size depends on the values of their arguments.
 _BUILDERS = """zeros ones empty full eye identity zeros_like ones_like empty_like full_like arange
@@ -48,26 +49,31 @@ class Runaway(BaseException):
 
 @dataclass
 class Budget:
-    """The steps that are left, for several calls to share."""
+    """The steps that are left for all the edits of one answer."""
 
-    steps: int = MAX_STEPS
+    steps: int = 400_000
 
 
 def edited(
-    name: str, source: str, names: Mapping[str, Any], budget: Budget | None = None
+    name: str, source: str, names: Mapping[str, Any], budget: Budget, *, in_sandbox: bool = False
 ) -> Callable[..., object]:
-    """Return the function `name` as `source` defines it among copies of `names`."""
+    """Return the function `name` as `source` defines it among copies of `names`.
+
+    The notebook's other functions are rewritten too. One whose source is lost is called only
+    `in_sandbox`, where the process has limits of its own.
+    """
 
     def function(*arguments: object) -> object:
-        shared = budget or Budget()
-        guard = _Guard(allowed := min(shared.steps, MAX_STEPS))
+        if budget.steps <= 0:
+            raise Runaway
+        guard = _Guard(allowed := min(budget.steps, MAX_STEPS), in_sandbox)
         scope = {"_small_": guard.small, "_call_": guard.call}
         try:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
                 scope |= _define(source, names, scope)
                 return guard.small(scope[name](*arguments))
         finally:
-            shared.steps -= allowed - guard.steps
+            budget.steps -= allowed - guard.steps
 
     return function
 
@@ -107,7 +113,8 @@ def _compile(source: str) -> tuple[CodeType, set[str]]:
 _PLACE: dict[str, Any] = {"lineno": 1, "col_offset": 0}
 _SMALL, _CALL, _SLICE = (ast.Name(n, ast.Load(), **_PLACE) for n in ("_small_", "_call_", "slice"))
 _NONE = ast.Constant(None, **_PLACE)
-_VALUES = {ast.Name, ast.Attribute, ast.Subscript, ast.BinOp, ast.ListComp, ast.List, ast.Tuple}
+_VALUES = {ast.Name, ast.Attribute, ast.Subscript, ast.BinOp, ast.Compare}
+_VALUES |= {ast.List, ast.ListComp, ast.Tuple}
 
 
 def _guarded(node: Any) -> Any:
@@ -139,8 +146,8 @@ def _guarded(node: Any) -> Any:
 
 
 class _Guard:
-    def __init__(self, steps: int) -> None:
-        self.steps = steps
+    def __init__(self, steps: int, in_sandbox: bool) -> None:
+        self.steps, self.trusted = steps, {"__main__", "lrcourse"} if in_sandbox else set()
         self.stopped = False  # For good, as the answer may catch the exception.
 
     def small(self, value: Any) -> Any:
@@ -152,8 +159,10 @@ class _Guard:
     def call(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         given = [*arguments, *keywords.values()]
         self.steps -= 8
-        self._require(_size(given) <= MAX_SIZE and _is_cheap(function, given))
-        return self.small(function(*arguments, **keywords))
+        self._require(_size(given) <= MAX_SIZE and _is_cheap(function, given, self.trusted))
+        result = self.small(function(*arguments, **keywords))
+        # Or `items.extend(zip(items))` would run for ever with no step counted.
+        return map(self.small, result) if isinstance(result, Iterator) else result
 
     def _require(self, safe: bool) -> None:
         if self.stopped or not safe:
@@ -195,16 +204,14 @@ def _size(value: Any, depth: int = 0) -> int:
     return total
 
 
-def _is_cheap(function: Any, given: list[Any]) -> bool:
+def _is_cheap(function: Any, given: list[Any], trusted: set[str]) -> bool:
     """Tell whether a call on small values is sure to be quick, and to change nothing outside."""
     owner = getattr(function, "__self__", None)
     module = getattr(function, "__module__", None) or type(owner).__module__
     package, name = module.partition(".")[0], getattr(function, "__name__", "")
     if isinstance(function, FunctionType):
-        if function.__code__.co_filename == _FILE or module.startswith("lrlib.checking.adapters"):
-            return True
-        # A notebook keeps the source of its cells. The grader does not, but it caps its process.
-        if package == "lrcourse" or (package == "__main__" and not _has_source(function)):
+        ours = function.__code__.co_filename == _FILE or module.startswith(_ADAPTERS)
+        if ours or package in trusted:
             return True
     if any(callable(each) and _calls_unguarded(each) for each in given):
         return False

@@ -2,11 +2,12 @@
 
 import ast
 import math
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from lrlib.checking.answer import Code
-from lrlib.checking.edits import Edit, call, changed, last_name, name, parts, placed
+from lrlib.checking.edits import Edit, call, changed, last_name, name, names_in, parts, placed
 
 MODULES = {"np", "numpy", "math", "statistics", "scipy", "stats", "sympy", "plt", "pd", "random"}
 IN_PLACE = {"append", "extend", "insert", "sort", "reverse", "fill"}
@@ -16,7 +17,10 @@ _CONSTANTS = {"π": math.pi, "2π": math.tau, "e": math.e, "√(2π)": math.sqrt
 
 
 class Finding(NamedTuple):
-    """A slip whose words are true on sight, with the edit that undoes it."""
+    """A slip whose words are true on sight, with the edit that undoes it.
+
+    Where the code does not show what was meant, the edit changes nothing.
+    """
 
     words: str
     edit: Edit
@@ -27,38 +31,33 @@ def findings(code: Code) -> list[Finding]:
     for function in code.functions:
         for parent, old in parts(function):
             seen = _in_block(old) if isinstance(old, list) else _in_node(old, parent)
+            if _is_lost_result(old, function):
+                words = "This last line works out a value, but it has no `return`."
+                seen = iter([("returns_none", words, old, ast.Return(old.value))])
             for kind, words, at, new in seen:
                 new = new if isinstance(new, list) else placed(new, old)
                 found.append(Finding(words, Edit(kind, at, old, new)))
     return found
 
 
+def _is_lost_result(line: Any, function: ast.FunctionDef) -> bool:
+    last = line is function.body[-1] and isinstance(line, ast.Expr)
+    return last and isinstance(line.value, ast.BinOp | ast.Name | ast.Tuple)
+
+
 def _in_block(body: list[Any]) -> Iterator[tuple[str, str, Any, Any]]:
+    if len(returns := [line for line in body if isinstance(line, ast.Return)]) > 1:
+        words = "A function ends at its first `return`, so this second one never runs."
+        yield "returns_twice", words, returns[1], body
     for place, loop in enumerate(body):
-        if (
-            isinstance(loop, ast.Return)
-            and isinstance(body[-1], ast.Return)
-            and loop is not body[-1]
-        ):
-            words = "A function ends at its first `return`, so this second one never runs."
-            both = changed(loop, value=ast.Tuple([loop.value, body[-1].value], ast.Load()))  # type: ignore[list-item]
-            new = (
-                [*body[:place], *body[place + 1 : -1], both]
-                if loop.value and body[-1].value
-                else body
-            )
-            yield "returns_twice", words, body[-1], new
         if not isinstance(loop, ast.For | ast.While):
             continue
         before, (*inside, last), after = body[:place], loop.body, body[place + 1 :]
         if isinstance(last, ast.Return):
             words = "The `return` is inside the loop, so the function ends in the first turn."
-            yield (
-                "returns_in_loop",
-                words,
-                last,
-                [*before, changed(loop, body=inside or [ast.Pass()]), last],
-            )
+            gathers = re.search(r"\.append\(|[-+\]] ?= |\b(\w+) = .*\b\1\b", ast.unparse(loop))
+            new = [*before, changed(loop, body=inside), last] if inside and gathers else body
+            yield "returns_in_loop", words, last, new
             continue
         for line in inside:
             match line:
@@ -103,10 +102,16 @@ def _in_node(node: Any, parent: Any) -> Iterator[tuple[str, str, Any, Any]]:
         case ast.Assign([ast.Attribute(attr=method)]) if method.startswith("set_"):
             words = f"`{method}` is a method: = replaces it, and only brackets call it."
             yield "method_not_called", words, node, node
+        case ast.Assign([ast.Name(one), ast.Name(other), *_], ast.List()):
+            words = f"`{one}` and `{other}` are two names for one list."
+            yield "shares_an_array", words, node, node
         case ast.For(ast.Name(item), ast.Name(items)) if f"{items}[{item}]" in ast.unparse(node):
             words = f"`{item}` runs over the values of `{items}`, but is used as a position in it."
             positions = call("range", call("len", node.iter))
             yield "loops_over_values", words, node, changed(node, iter=positions)
+        case ast.For(ast.Name(item), body=[*_, ast.Assign([ast.Name(key)]) as last]) if key == item:
+            words = f"A new value for the loop's `{item}` is lost. It does not go into any array."
+            yield "value_not_stored", words, last, node
         case ast.BinOp(op=ast.BitXor()):
             words = "In Python, ^ is not a power. That is written **."
             yield "wrong_operator", words, node, changed(node, op=ast.Pow())
@@ -153,7 +158,3 @@ def _gives_new(routine: Any) -> bool:
 def _is_second_length(routine: Any, second: Any) -> bool:
     is_type = any(word in ast.unparse(second) for word in ("float", "int", "bool", "type"))
     return last_name(routine) in {"zeros", "ones", "empty"} and not is_type
-
-
-def names_in(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}

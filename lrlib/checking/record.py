@@ -19,7 +19,6 @@ from lrlib.checking.verdict import KnownMistake, Verdict
 from lrlib.checking.watch import Watch
 
 FILE_NAME = "practice.json"
-SEARCH_STEPS = 500_000  # For all the edits of one answer.
 PROBE_TURNS = 2_000
 
 
@@ -68,7 +67,7 @@ class Practice:
         self, function: Callable[..., object], verdict: Verdict, results: list[CheckResult]
     ) -> None:
         """Improve the hint of a verdict, and make its call one that can be pasted."""
-        names, budget = getattr(function, "__globals__", {}), Budget(SEARCH_STEPS)
+        names, budget = getattr(function, "__globals__", {}), Budget()
         failure = next((result.failure for result in results if result.failure), None)
         adapter = results[0].trials[0].case.adapter
 

@@ -29,11 +29,11 @@ def refine_hint(
     mistakes: Sequence[KnownMistake],
 ) -> None:
     """Improve the verdict's hints. `source` is the cell that defines the answer."""
-    if not verdict.losses or verdict.losses[0].mistake == "ready_made":
+    trials = [trial for result in results for trial in result.trials]
+    if not verdict.losses or not trials:
         return
     first = verdict.losses[0]
-    failure = next(result.failure for result in results if result.failure)
-    trials = [trial for result in results for trial in result.trials]
+    failure = next((result.failure for result in results if result.failure), trials[0])
     mistakes_by_result = [mistake for mistake in mistakes if not mistake.only_fails]
     given, slip = Slip(first.mistake, first.hint.removesuffix(UNNAMED.hint)), None
     if code := read(name, source):
@@ -56,12 +56,14 @@ def refine_hint(
 def _from_code(given: Slip, known: bool, failure: Trial, code: Code, search: Search) -> Slip | None:
     """Return a better slip than the `given` one, from the surest evidence that there is."""
     outcome, line = failure.outcome, errors.line_of(failure.outcome, code)
+    if words := causes.symbols_for_numbers(code, failure):
+        return Slip(given.name or "symbols_for_numbers", words)
+    if given.name == "ready_made":
+        return None
     if outcome.stopped:
         return Slip(given.name, sentences(given.hint, causes.endless_loop(code, line)))
     if failure.right_result:
         return Slip(given.name, sentences(given.hint, causes.changed_argument(code, failure)))
-    if words := causes.symbols_for_numbers(code, failure):
-        return Slip(given.name or "symbols_for_numbers", words)
     if given.name not in _COMPLETE and (words := causes.kept_between_calls(code)):
         return Slip("keeps_old_values", words)
     said, where = given.hint, ""
@@ -71,7 +73,7 @@ def _from_code(given: Slip, known: bool, failure: Trial, code: Code, search: Sea
 
     if found := findings(code):
         rest = ""
-        if can_edit:
+        if can_edit and all(each.edit.new is not each.edit.old for each in found):
             rest = _what_is_left(found, code, search)
         elif outcome.raised and line not in {each.edit.at.lineno for each in found}:
             rest = sentences(said, where)
@@ -86,9 +88,9 @@ def _from_code(given: Slip, known: bool, failure: Trial, code: Code, search: Sea
     if given.name == "returns_none":
         return Slip(given.name, causes.no_result(code))
     unused, outside = causes.unused_arguments(code, failure), ""
-    if given.name not in _COMPLETE:
+    if given.name not in _COMPLETE and "'function'" not in outcome.error:
         outside = causes.outside_data(code)
-    if unused and outside:
+    if unused and (outside or "replaced" in unused):
         return Slip(given.name or "ignores_an_argument", sentences(unused, outside))
     if can_edit and (repair := search.repair(line)):
         said = said if outcome.raised or (len(repair.edits) == 1 and not repair.rest) else ""
@@ -116,7 +118,9 @@ def _describe(repair: Repair, code: Code) -> str:
     if repair.repeated:
         return f"{parts[0]} The same slip is made more than once."
     if repair.rest:
-        return f"{parts[0]} With that fixed, one more slip is left. {repair.rest.hint}".strip()
+        return (
+            f"{parts[0]} With that fixed, something else is still wrong. {repair.rest.hint}".strip()
+        )
     return parts[0] if len(parts) == 1 else f"Two changes are needed. (1) {parts[0]} (2) {parts[1]}"
 
 

@@ -1,6 +1,6 @@
 """Search for the one or two small edits that would make an answer right.
 
-The search is bounded by a count of calls, so a busy machine gives the same hint as an idle one.
+The search is bounded by its work, so a busy machine gives the same hint as an idle one.
 """
 
 import ast
@@ -20,13 +20,21 @@ from lrlib.checking.verdict import KnownMistake, agrees
 from lrlib.inputs import Floats
 
 MAX_SINGLE_EDITS = 450
-MAX_CALLS = 700  # And a few more, to confirm what was found.
+MAX_WORK = 330_000  # Each call counts the characters of its code, and this much more:
+WORK_OF_A_CALL = 100
 
 # Calls the answer on some arguments or, given other source code for it, that instead.
 Run = Callable[[tuple[Any, ...], str], Outcome]
 
 # These can turn one slip into another, so only a full repair shows that they apply.
 _BROAD = {"extra_term", "off_by_one", "hard_coded_number", "missing_factor", "wrong_index"}
+# These undo a misuse of Python, and hardly ever spoil right code. A partial repair shows them.
+_SURE = {"shares_an_array", "loses_the_total", "value_not_stored", "needs_new_start", "pairs_all"}
+_SURE |= {"loops_over_values", "loops_over_positions", "reuses_a_name", "times_for_power"}
+_SURE |= {"not_an_inverse", "whole_number_array", "missing_root", "missing_inverse"}
+# For these it is enough that an error or a wrong shape goes away.
+_OF_TYPES = {"takes_all_results", "list_for_array", "adds_for_joins", "and_for_comma"}
+_OF_TYPES |= {"not_columns", "wrong_product", "pairs_all"}
 _RARE = {*[*ADVICE][[*ADVICE].index("wrong_operator") :]}
 # A result that is related to the right one in such a way is no accident.
 _NEARLY_RIGHT = {"flipped_sign", "swapped_results", "result_is_squared", "result_is_a_root"}
@@ -53,7 +61,8 @@ class Search:
         # Measures take too many calls to repeat, and without them a broad edit can pass by luck.
         self.untrusted = _BROAD if len(plain) < len(trials) else set()
         self.seen: dict[tuple[str, Case], Trial] = {}
-        self.calls_left = MAX_CALLS
+        self.sources: dict[tuple[int, ...], tuple[str, object]] = {}
+        self.work_left = MAX_WORK
         self.stopped = False
 
     def start_from(self, *changes: Edit) -> None:
@@ -90,7 +99,7 @@ class Search:
             candidates.sort(key=lambda edit: edit.at.lineno > error_line)
         tried = []
         for edit in candidates[:MAX_SINGLE_EDITS]:
-            if self.calls_left <= 0:
+            if self.work_left <= 0:
                 break
             if self.is_right(edit):
                 return Repair([edit])
@@ -98,15 +107,21 @@ class Search:
             if _is_telling(trial) and not close(trial.outcome.value, start.outcome.value):
                 tried.append((edit, trial))
         for group in _alike(candidates):
-            if self.calls_left > 0 and self.is_right(*group):
+            if self.work_left > 0 and self.is_right(*group):
                 return Repair(group, repeated=True)
+        # Two edits of one block cannot be made at once.
+        for first in [edit for edit in candidates if edit.kind == "reuses_a_name"][:4]:
+            base = apply(self.functions, first)
+            for second in (edit for edit in edits(base) if edit.kind == first.kind):
+                if self.work_left > 0 and self.is_right(second, base=base):
+                    return Repair([first, second], repeated=True)
         return self._two_edits(start, tried) or self._one_of_two(start, tried)
 
     def _two_edits(self, start: Trial, tried: list[tuple[Edit, Trial]]) -> Repair | None:
         results = [flat(trial.outcome.value) for _, trial in tried]
         places = _that_add_up(flat(start.outcome.value), flat(start.case.returns), results)
         for first, second in islice(((tried[a][0], tried[b][0]) for a, b in places), 30):
-            if self.calls_left > 0 and first.old is not second.old and self.is_right(first, second):
+            if self.work_left > 0 and first.old is not second.old and self.is_right(first, second):
                 return Repair([first, second])
         promise = [(self._promise(edit, trial, start), edit) for edit, trial in tried]
         promise.sort(key=lambda pair: -pair[0])
@@ -114,14 +129,15 @@ class Search:
         for first in [edit for score, edit in promise if score][:4]:
             base = apply(self.functions, first)
             steps += [(first, base, second) for second in edits(base)]
-        likely = [edit for edit, _ in tried if edit.kind not in _RARE]
-        guesses = [(first, None, second) for first, second in combinations(likely, 2)]
+        pairs = sorted(combinations(range(len(tried)), 2), key=sum)
+        guesses = [(tried[a][0], None, tried[b][0]) for a, b in pairs]
         # An edit that came near gets its followers first, the likelier kinds before the rest.
         for first, base, second in sorted(steps, key=lambda s: s[2].kind in _RARE) + guesses:
-            if self.calls_left <= 0:
+            if self.work_left <= 0:
                 break
             changes = [second] if base else [first, second]
-            if second.kind not in self.untrusted and self.is_right(*changes, base=base):
+            usable = second.kind not in self.untrusted and first.old is not second.old
+            if usable and self.is_right(*changes, base=base):
                 return Repair([first, second])
         return None
 
@@ -138,14 +154,15 @@ class Search:
 
     def _one_of_two(self, start: Trial, tried: list[tuple[Edit, Trial]]) -> Repair | None:
         """Find an edit that plainly undoes one slip, although another is left."""
-        allowed = {"wrong_index"} if start.outcome.raised else set()
-        narrow = [pair for pair in tried if pair[0].kind not in _BROAD - allowed]
-        for edit, _ in narrow:
-            if slip := self.known(edit):
+        for edit, _ in tried:
+            if edit.kind in _SURE | _OF_TYPES and (slip := self.known(edit)):
                 return Repair([edit], slip)
-        for edit, trial in narrow if _is_telling(start) else ():
-            if _gains(start, trial) and all(
-                map(_gains, self._trials(), islice(self._trials(edit), 2))
+        for edit, trial in tried:
+            runs = edit.kind in _OF_TYPES and not (_fits(start) and _is_telling(start))
+            gains = edit.kind not in _BROAD and _gains(start, trial)
+            gains = gains and (_is_telling(start) or trial.right_result)
+            if (runs and all(_fits(t) for t in self._trials(edit) if not t.case.raises)) or (
+                gains and all(map(_gains, self._trials(), islice(self._trials(edit), 2)))
             ):
                 return Repair([edit], Slip("", ""))
         return None
@@ -155,7 +172,11 @@ class Search:
 
     def _trials(self, *changes: Edit, base: Any = None) -> Iterator[Trial]:
         """Try the answer with `changes` on one case after another."""
-        source = "\n".join(map(ast.unparse, apply(base or self.functions, *changes)))
+        base = base or self.functions
+        if (key := (id(base), *map(id, changes))) not in self.sources:
+            text = "\n".join(map(ast.unparse, apply(base, *changes)))
+            self.sources[key] = text, (base, changes)  # Kept, so that their ids stay in use.
+        source = self.sources[key][0]
         for case in self.cases:
             if (source, case) not in self.seen:
                 outcome = (
@@ -164,7 +185,7 @@ class Search:
                     else self.run(case.calls[0], source)
                 )
                 self.stopped |= outcome.stopped
-                self.calls_left = 0 if self.stopped else self.calls_left - 1
+                self.work_left -= MAX_WORK if self.stopped else WORK_OF_A_CALL + len(source)
                 self.seen[source, case] = Trial(case, [outcome])
             yield self.seen[source, case]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from lrlib.checking.errors import explain
 from lrlib.checking.trial import Trial, close
-from lrlib.checking.values import as_items, as_numbers, show
+from lrlib.checking.values import Opaque, as_items, as_numbers, show
 from lrlib.inputs import Floats
 
 
@@ -72,7 +72,8 @@ def _value_slip(misses: list[_Miss]) -> Slip:
     got, expected, _ = misses[0]
     several = isinstance(expected, tuple)
     if several and len(as_items(got)) != len(expected):
-        count = len(got) if isinstance(got, tuple | list) else 1
+        count = len(got) if isinstance(got, tuple | list) else "one value"
+        count = got.description if isinstance(got, Opaque) else count
         hint = f"The exercise asks for {len(expected)} results, as a tuple. You return {count}."
         return Slip("wrong_shape", hint)
     if several and any(close(got, order) for order in permutations(expected[:4])):
@@ -104,7 +105,9 @@ def _array_slip(misses: list[_Miss]) -> Slip:
         return Slip("not_numbers", hint)
     if got.shape != expected.shape:
         hint = f"You return {_in_words(got)}, not {_in_words(expected)}."
-        return Slip("wrong_shape", f"{hint} {_likeness(got, expected)}".strip())
+        # With one row or column, too many slips look alike.
+        largest = max(arrays, key=lambda miss: -1 if miss.got is None else np.size(miss.expected))
+        return Slip("wrong_shape", f"{hint} {_likeness(largest.got, largest.expected)}".strip())
     if not np.isfinite(got).all():
         hint = "The result holds nan or inf, as after a division by 0 or a root or log below 0."
         return Slip("not_finite", hint)

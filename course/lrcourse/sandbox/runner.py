@@ -16,7 +16,7 @@ from IPython.display import display
 from lrcourse.intake.magics import without_magics
 from lrcourse.sandbox import probe, wire
 from lrcourse.sandbox.namespace import ForgivingNamespace, Namespace
-from lrlib.checking.guard import edited
+from lrlib.checking.guard import Budget, edited
 from lrlib.checking.outcome import Outcome, observe
 from lrlib.checking.values import decode, encode
 from lrlib.checking.watch import Watch
@@ -42,6 +42,7 @@ class Runner:
 
     def load(self, exercises: list[str], blocks: list[tuple[str, str]], as_kernel: bool) -> None:
         self.namespace = (Namespace if as_kernel else ForgivingNamespace)(exercises, blocks)
+        self.budgets = {name: Budget() for name in exercises}
         sys.modules["__main__"] = self.namespace.module
         vars(builtins).update(display=display, get_ipython=get_ipython)
         _seed(0)
@@ -78,7 +79,10 @@ class Runner:
         others = {other: scope.get(other) for other in self.namespace.exercises if other != name}
         definition = self.namespace.answer(name, latest)
         assert definition
-        function = edited(name, source, self.namespace.names) if source else definition.function
+        function = definition.function
+        if source:
+            budget = self.budgets[name]
+            function = edited(name, source, self.namespace.names, budget, in_sandbox=True)
         return observe(function, decode(arguments), Watch(ruled_out, others), adapter).to_data()
 
     def _stand_in(self, name: str, own: Callable[..., object]) -> Callable[..., object]:
