@@ -8,8 +8,8 @@ from lrcourse.authoring.exercise import Exercise
 from lrcourse.marking.checks import Checks, seed_from
 from lrcourse.marking.readings import Reading
 from lrcourse.sandbox.session import Call, StandIn
-from lrlib.checking.inquiry import inquire
 from lrlib.checking.outcome import TIMEOUT, Outcome
+from lrlib.checking.refine_hint import refine_hint
 from lrlib.checking.verdict import judge
 
 _NOT_TRIED = Outcome(raised=(TIMEOUT,), error="not tried, as an earlier call never finished")
@@ -61,7 +61,8 @@ class Attempt:
         """Look further into a wrong answer. This never changes its marks."""
         name, verdict = self.exercise.name, self.verdict
         probes = partial(self.exercise.probes, self.results, stub)
-        inquire(name, self.reading.block.python, verdict, self.results, probes, self)
+        source, mistakes = self.reading.block.python, self.exercise.mistakes
+        refine_hint(name, source, verdict, self.results, probes, self, mistakes)
         if not verdict.mistake:
             same_for_all = self.checks.run(self.exercise, self, "specimen")
             for loss in judge(name, same_for_all, []).losses[:1]:
