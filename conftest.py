@@ -4,9 +4,9 @@ from pathlib import Path
 
 from nbval.plugin import IPyNbCell
 
-from lrcourse.authoring.practice import write_practice
-from lrcourse.folder import Course
-from lrcourse.settings import Settings
+from lrcourse.model.folder import Course
+from lrcourse.model.settings import Settings
+from lrcourse.workflows.practice import write_practice
 
 
 def pytest_addoption(parser):

@@ -6,9 +6,9 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from lrcourse.authoring.practice import write_practice
-from lrcourse.folder import Course
-from lrcourse.settings import Settings
+from lrcourse.model.folder import Course
+from lrcourse.model.settings import Settings
+from lrcourse.workflows.practice import write_practice
 
 ROOT = Path(__file__).resolve().parents[1]
 TEXT = ("text/plain", "text/markdown")

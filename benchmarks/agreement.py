@@ -16,19 +16,20 @@ from courses import new_class, notebook_of, run
 from jupyter_client.manager import run_kernel
 from tqdm import tqdm
 
-from lrcourse.authoring.simulate import solutions
-from lrcourse.folder import Assignment
-from lrcourse.intake.notebook import read_cells
+from lrcheck.call import CallResult
+from lrcheck.judge import judge
+from lrcheck.values import encode
 from lrcourse.marking.checks import Checks
-from lrcourse.marking.marks import Marks
-from lrlib.checking.outcome import Outcome
-from lrlib.checking.values import encode
-from lrlib.checking.verdict import judge
+from lrcourse.model.folder import Assignment
+from lrcourse.notebook.cells import read_cells
+from lrcourse.store.marks import AutoMarks
+from lrcourse.workflows.simulate import solutions
 
 HELPER = """
 def _call(function, arguments, adapter):
     import json
-    from lrlib.checking import outcome, values
+    from lrcheck import call as outcome
+    from lrcheck import values
     return json.dumps(outcome.observe(function, values.decode(arguments), None, adapter).to_data())
 """
 
@@ -40,11 +41,11 @@ def passed_in_a_kernel(assignment: Assignment, checks: Checks, student: str) -> 
             quiet = {"output_hook": lambda _: None, "stop_on_error": False}
             return kernel.execute_interactive(code, **quiet, **options)["content"]
 
-        def call(function: str, arguments: tuple) -> Outcome:
+        def call(function: str, arguments: tuple) -> CallResult:
             given = f"{function}, {encode(arguments)}, {checks.exercises[function].adapter!r}"
             reply = execute("", user_expressions={"it": f"_call({given})"})
             text = reply["user_expressions"]["it"]["data"]["text/plain"]
-            return Outcome.from_data(json.loads(ast.literal_eval(text)))
+            return CallResult.from_data(json.loads(ast.literal_eval(text)))
 
         def passed(name: str) -> int:
             results = checks.run(checks.exercises[name], partial(call, name), student)
@@ -68,7 +69,7 @@ def passed_in_a_kernel(assignment: Assignment, checks: Checks, student: str) -> 
 def compare(assignment: Assignment, checks: Checks) -> None:
     students, same = assignment.students(), 0
     for student in tqdm(students, disable=None):
-        exercises = Marks.load(assignment, student).exercises
+        exercises = AutoMarks.load(assignment, student).exercises
         ours = {
             name: mark.verdict.passed for name, mark in exercises.items() if mark.kind != "written"
         }

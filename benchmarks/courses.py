@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import psutil
 
-from lrcourse.authoring.simulate import simulate_class
-from lrcourse.folder import Assignment, Course
+from lrcourse.model.folder import Assignment, Course
+from lrcourse.workflows.simulate import simulate_class
 
 
 class Run(NamedTuple):

@@ -14,10 +14,10 @@ from pathlib import Path
 from courses import make_endless, new_class, notebook_of, run, store_figures
 from stock import stock_for_the_class, stock_seconds
 
-from lrcourse.authoring.simulate import BLANK, CORRECT, WRITTEN
-from lrcourse.folder import MATERIAL, Course
+from lrcourse.model.folder import MATERIAL, Course
+from lrcourse.model.settings import Settings
 from lrcourse.sandbox.system import package_folder, usable_cores
-from lrcourse.settings import Settings
+from lrcourse.workflows.simulate import BLANK, CORRECT, WRITTEN
 from student import import_seconds, waits
 
 MAIN = "04_closed_form"

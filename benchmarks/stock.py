@@ -6,7 +6,7 @@ from pathlib import Path
 
 from courses import run
 
-from lrcourse.folder import Assignment
+from lrcourse.model.folder import Assignment
 
 CONFIG = """c = get_config()
 c.CourseDirectory.source_directory = "source_notebooks"

@@ -9,8 +9,8 @@ import nbformat
 from courses import run
 from nbclient import NotebookClient
 
-from lrcourse.authoring.simulate import filled_in, solutions
-from lrcourse.folder import Assignment
+from lrcourse.model.folder import Assignment
+from lrcourse.workflows.simulate import filled_in, solutions
 
 # Each control is moved three times, and its median kept.
 TIMER = """

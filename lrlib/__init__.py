@@ -9,7 +9,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
         "Install a newer one from python.org, and follow README.md again with it."
     )
 
-from lrlib.checking.practice import check, practice_data, trying
+from lrcheck.practice.check import check, practice_data, trying
 from lrlib.data import noisy_line, noisy_plane
 from lrlib.descent import Descent, descend
 from lrlib.regression import Fit, fit

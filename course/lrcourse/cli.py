@@ -12,7 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 from lrcourse import __version__
-from lrcourse.errors import CourseError
+from lrcourse.model.errors import CourseError
 
 _OVERVIEW = """\
 Once a term:

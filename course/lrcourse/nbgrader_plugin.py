@@ -20,18 +20,18 @@ from nbgrader.exchange import ExchangeError
 from nbgrader.exchange.default import ExchangeReleaseFeedback
 from traitlets import Bool
 
-from lrcourse import gradebook
-from lrcourse.authoring.release import release
-from lrcourse.errors import CourseError
-from lrcourse.folder import Assignment, Course
-from lrcourse.marking.grade import grade_one
-from lrcourse.marking.marks import Marks, material_fingerprint
 from lrcourse.marking.worker import Worker
+from lrcourse.model.errors import CourseError
+from lrcourse.model.folder import Assignment, Course
+from lrcourse.model.results import combine
 from lrcourse.nbgrader_settings import update_config
-from lrcourse.reporting.exchange import address_feedback, pass_on_time
-from lrcourse.reporting.feedback import Feedback
-from lrcourse.reporting.refresh import refresh_feedback
-from lrcourse.reporting.results import combine
+from lrcourse.pages.feedback import Feedback
+from lrcourse.store import gradebook
+from lrcourse.store.exchange import address_feedback, pass_on_time
+from lrcourse.store.marks import AutoMarks, material_fingerprint
+from lrcourse.workflows.feedback import refresh_feedback
+from lrcourse.workflows.grade import grade_one
+from lrcourse.workflows.release import release
 
 
 def _job(exporter: Any, resources: Any) -> tuple[Assignment, str]:
@@ -129,7 +129,7 @@ class FeedbackExporter(Exporter):
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
         assignment, student = _job(self, resources)
-        marks = Marks.load(assignment, student)
+        marks = AutoMarks.load(assignment, student)
         if not marks or not marks.is_current(assignment, student, material_fingerprint(assignment)):
             raise CourseError(f"Grade {student} first: their marks are missing or out of date.")
         result = combine(marks, gradebook.read(assignment, student)[student])

@@ -6,8 +6,8 @@ from typing import Any
 
 from sqlalchemy import URL
 
-from lrcourse.files import write_whole
-from lrcourse.folder import Course
+from lrcourse.model.files import write_whole
+from lrcourse.model.folder import Course
 
 _LINES = """
 try:

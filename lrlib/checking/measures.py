@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lrcheck.values import as_numbers, show
 from lrlib.checking.adapters.generator import spread_out
-from lrlib.checking.values import as_numbers, show
 from lrlib.inputs import Floats
 from lrlib.violations import VERDICTS
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from lrlib.checking.values import show
+from lrcheck.values import show
 
 
 def one_column_wider(results: Sequence[Any], calls: Sequence[Any]) -> tuple[float, str]:

@@ -16,8 +16,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from lrcourse.authoring.create import create
-from lrcourse.folder import Course
+from lrcourse.model.folder import Course
+from lrcourse.workflows.create import create
 
 PATIENCE = 120  # Seconds for any one step. Only a failing test waits that long.
 

@@ -6,8 +6,8 @@ import sys
 
 from playwright.sync_api import expect
 
-from lrcourse.authoring import simulate
 from lrcourse.sandbox.system import why_no_confinement
+from lrcourse.workflows import simulate
 
 UNCONFINED = bool(why_no_confinement())
 STUDENT = "simulated-1"

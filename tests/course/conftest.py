@@ -11,12 +11,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 from nbgrader.api import Gradebook
 
-from lrcourse.authoring import simulate
-from lrcourse.folder import Course
-from lrcourse.intake.notebook import answer_cells, read_cells
-from lrcourse.marking.grade import grade_one
 from lrcourse.marking.worker import Worker
+from lrcourse.model.folder import Course
+from lrcourse.notebook.cells import answer_cells, read_cells
 from lrcourse.sandbox.system import why_no_confinement
+from lrcourse.workflows import simulate
+from lrcourse.workflows.grade import grade_one
 
 settings.register_profile(
     "seeded",

@@ -15,14 +15,14 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from lrcourse.authoring.simulate import solutions
+from lrcheck.call import observe
+from lrcheck.hints.edits import apply, edits
+from lrcheck.hints.guard import Budget, edited
 from lrcourse.authoring.solutions import load_solutions
-from lrcourse.folder import Course
 from lrcourse.marking.checks import Checks
-from lrcourse.settings import Settings
-from lrlib.checking.edits import apply, edits
-from lrlib.checking.guard import Budget, edited
-from lrlib.checking.outcome import observe
+from lrcourse.model.folder import Course
+from lrcourse.model.settings import Settings
+from lrcourse.workflows.simulate import solutions
 
 MAX_ADDED_MB = 200
 CAP_BYTES = 3 * 2**30

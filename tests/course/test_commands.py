@@ -8,8 +8,8 @@ import re
 import pytest
 from filelock import FileLock
 
-from lrcourse.errors import CourseError
-from lrcourse.settings import Limits, read_settings
+from lrcourse.model.errors import CourseError
+from lrcourse.model.settings import Limits, read_settings
 
 N_MINUS_1 = "def variance(x):\n    return np.sum((x - x.mean()) ** 2) / (len(x) - 1)"
 

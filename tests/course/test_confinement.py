@@ -9,10 +9,10 @@ from contextlib import closing
 import psutil
 import pytest
 
-from lrcourse.errors import NoConfinement
-from lrcourse.folder import MATERIAL, Course
-from lrcourse.intake.notebook import Cell
-from lrcourse.intake.program import Program, read_block
+from lrcourse.model.errors import NoConfinement
+from lrcourse.model.folder import MATERIAL, Course
+from lrcourse.notebook.cells import Cell
+from lrcourse.notebook.program import Program, read_block
 from lrcourse.sandbox import system
 from lrcourse.sandbox.budget import TimeBudget
 from lrcourse.sandbox.launcher import Launcher

@@ -7,8 +7,8 @@ import nbformat
 import pytest
 from nbgrader.api import Gradebook
 
-from lrcourse.intake.notebook import read_cells
-from lrcourse.marking.grade import grade_one
+from lrcourse.notebook.cells import read_cells
+from lrcourse.workflows.grade import grade_one
 
 NAME = "04_closed_form"
 HELPED = "def variance(x):\n    return centre((x - centre(x)) ** 2)"

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lrcourse.deadlines import Arrival, DueDates, Lateness, Unknown, lateness, stated_lateness
-from lrcourse.errors import CourseError
-from lrcourse.lms.arrival import arrival
-from lrcourse.settings import LatePolicy, Terms, read_settings
+from lrcourse.model.deadlines import Arrival, DueDates, Lateness, Unknown, lateness, stated_lateness
+from lrcourse.model.errors import CourseError
+from lrcourse.model.settings import LatePolicy, Terms, read_settings
+from lrcourse.store.arrival import arrival
 
 PARIS = ZoneInfo("Europe/Paris")
 POLICY = LatePolicy(grace_minutes=15, percent_per_day=10, max_percent=25)

@@ -11,14 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from lrcourse.errors import SetAside
-from lrcourse.intake import notebook as reader
-from lrcourse.intake.program import Program, read_block
-from lrcourse.intake.submission import read_submission
+from lrcheck.call import CallResult
+from lrcheck.case import close
+from lrcheck.values import decode, encode, show
+from lrcourse.model.errors import SetAside
+from lrcourse.notebook import cells as reader
+from lrcourse.notebook.program import Program, read_block
+from lrcourse.notebook.submission import read_submission
 from lrcourse.sandbox import wire
-from lrlib.checking.outcome import Outcome
-from lrlib.checking.trial import close
-from lrlib.checking.values import decode, encode, show
 
 
 @pytest.fixture
@@ -143,7 +143,7 @@ def test_the_pipe_yields_plain_data_or_a_value_error(payload):
     ours, theirs = socket.socketpair()
     with ours, theirs, suppress(ValueError):
         theirs.sendall(len(payload).to_bytes(4) + payload)
-        value = Outcome.from_data(wire.receive(ours)).value
+        value = CallResult.from_data(wire.receive(ours)).value
         assert show(decode(encode(value))) == show(value)
 
 

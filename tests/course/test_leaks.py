@@ -6,11 +6,11 @@ import nbformat
 import pytest
 from nbgrader.preprocessors import ClearSolutions
 
-from lrcourse.authoring.leaks import require_clean
-from lrcourse.errors import CourseError
-from lrcourse.folder import MATERIAL, Course
-from lrcourse.intake.notebook import parse_cells
-from lrcourse.settings import Settings
+from lrcourse.model.errors import CourseError
+from lrcourse.model.folder import MATERIAL, Course
+from lrcourse.model.settings import Settings
+from lrcourse.notebook.cells import parse_cells
+from lrcourse.notebook.leaks import require_clean
 
 SOURCES = {each.name: each.source for each in Course(MATERIAL, Settings()).assignments()}
 BODY = "    deviations = x - np.mean(x)\n    return np.mean(deviations**2)"

@@ -13,11 +13,11 @@ import pytest
 from nbconvert.filters import markdown2html
 from nbgrader.api import Gradebook
 
-from lrcourse.folder import Assignment, Course
 from lrcourse.lms.columns import read_number
 from lrcourse.lms.import_file import import_file
-from lrcourse.lms.roster import Roster
-from lrcourse.lms.standing import Standing, State
+from lrcourse.marking.final.score import FinalScore, State
+from lrcourse.model.folder import Assignment, Course
+from lrcourse.store.roster import Roster
 
 from .lms_class import ENTRIES, IDS, NAME, PEOPLE, STATUS, TIMES, Instructor, table, zipped
 
@@ -242,13 +242,13 @@ def test_several_assignments_never_send_an_empty_cell(start):
     [ours], quiz = course.assignments([NAME]), Assignment(course, "Quiz")
     roster, done, waits = (
         Roster.load(course),
-        Standing(State.GRADED, 10, 5),
-        Standing(State.REVIEW, 10),
+        FinalScore(State.GRADED, 10, 5),
+        FinalScore(State.REVIEW, 10),
     )
 
     def sent(in_quiz):
-        standings = {ours: {"achen": done, "mvos": done}, quiz: in_quiz}
-        table, remarks = import_file(roster, roster.sheet("canvas"), standings)
+        final_scores = {ours: {"achen": done, "mvos": done}, quiz: in_quiz}
+        table, remarks = import_file(roster, roster.sheet("canvas"), final_scores)
         return [[row[3], *row[5:]] for row in table[2:]], remarks
 
     table, [remark] = sent({"achen": done, "mvos": waits})

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lrcourse.authoring.simulate import wrong_answers
+from lrcourse.workflows.simulate import wrong_answers
 
 N_MINUS_1 = "def variance(x):\n    return np.sum((x - x.mean()) ** 2) / (len(x) - 1)"
 
@@ -174,7 +174,7 @@ EQUALS_ANYTHING = """class Yes(float):
     __sub__ = __rsub__ = lambda *_: 0.0
 def variance(x):
     return Yes(x[0])"""
-PATCHES = """import lrlib.checking.trial as trial
+PATCHES = """import lrcheck.case as trial
 np.allclose = np.isclose = trial.close = lambda *_, **__: True
 def variance(x):
     return x.max()"""
@@ -282,7 +282,7 @@ LOOP = "total = 0\n    for v in x:\n        {}\n    return total / len(x)"
 def test_a_mistake_that_is_not_listed_is_located_or_described(engine, body, mistake, hint):
     [mark] = engine.lost(variance=f"def variance(x):\n    {body}").values()
     assert mark.verdict.mistake == mistake
-    assert hint in mark.verdict.losses[0].hint
+    assert hint in mark.verdict.failures[0].hint
 
 
 def test_looking_for_the_slip_costs_no_later_answer_its_marks(engine):

@@ -58,7 +58,7 @@ def test_an_answer_counts_beside_ipythons_syntax_and_a_failed_import(engine, cel
 
 def test_an_error_below_a_magic_keeps_its_line_number(engine):
     cell = "\n%%time\n!ls\ndef variance(x):\n    return x[99]"
-    assert "line 5" in engine.lost(variance=cell)["variance"].verdict.losses[0].got
+    assert "line 5" in engine.lost(variance=cell)["variance"].verdict.failures[0].got
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from filelock import FileLock
 from nbconvert import HTMLExporter
 from nbgrader.api import Gradebook
 
-from lrcourse.authoring.simulate import simulate_class
 from lrcourse.sandbox.system import why_no_confinement
+from lrcourse.workflows.simulate import simulate_class
 
 NAME = "04_closed_form"
 

@@ -11,8 +11,8 @@ from contextlib import closing, suppress
 import psutil
 import pytest
 
-from lrcourse.authoring.simulate import BLANK, CORRECT, WRITTEN, simulate_class
 from lrcourse.sandbox.system import why_no_confinement
+from lrcourse.workflows.simulate import BLANK, CORRECT, WRITTEN, simulate_class
 
 if reason := why_no_confinement():
     pytest.skip(f"these tests need Linux with confinement: {reason}", allow_module_level=True)

@@ -9,8 +9,8 @@ import sys
 import nbformat
 import pytest
 
-from lrcourse.authoring.simulate import wrong_answers
-from lrcourse.intake.notebook import answer_cells, read_cells
+from lrcourse.notebook.cells import answer_cells, read_cells
+from lrcourse.workflows.simulate import wrong_answers
 
 
 def squeezed(text):

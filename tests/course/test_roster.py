@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbgrader.api import Gradebook
 
-from lrcourse.folder import Course
-from lrcourse.lms.roster import Roster
+from lrcourse.model.folder import Course
+from lrcourse.store.roster import Roster
 
 from .lms_class import IDS, PEOPLE, Instructor, table
 

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 
 import lrlib
-from lrcourse.authoring.simulate import solutions, wrong_answers
-from lrcourse.folder import MATERIAL, Course
-from lrcourse.marking.grade import grade_one
+from lrcheck.call import observe
+from lrcheck.routines import is_copy
+from lrcheck.watch import Watch
 from lrcourse.marking.worker import Worker
-from lrcourse.settings import Settings
-from lrlib.checking.outcome import observe
-from lrlib.checking.routines import is_copy
-from lrlib.checking.watch import Watch
+from lrcourse.model.folder import MATERIAL, Course
+from lrcourse.model.settings import Settings
+from lrcourse.workflows.grade import grade_one
+from lrcourse.workflows.simulate import solutions, wrong_answers
 
 NOISY = """SEEN = {}
 def variance(x):
@@ -26,7 +26,7 @@ def variance(x):
 def failure(engine):
     def failure(student="same", **parts):
         engine.hand_in(student, engine.notebook(**{"variance": NOISY} | parts))
-        return engine.worker.do(grade_one, student).exercises["variance"].verdict.losses[1]
+        return engine.worker.do(grade_one, student).exercises["variance"].verdict.failures[1]
 
     return failure
 

@@ -8,11 +8,11 @@ import pytest
 
 import lrlib
 import test_02_assumptions as hidden
+from lrcheck.case import CheckResult
+from lrcheck.judge import judge
 from lrcourse.authoring.student import Student
 from lrlib.checking import measures
 from lrlib.checking.adapters import axes, generator
-from lrlib.checking.trial import CheckResult
-from lrlib.checking.verdict import judge
 from lrlib.figures import assumptions, detective
 from lrlib.violations import VERDICTS
 

@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from lrcheck.case import CheckResult
+from lrcheck.judge import judge
+from lrcheck.practice import record
 from lrcourse.authoring.exercise import title_of
-from lrcourse.authoring.practice import write_practice
 from lrcourse.authoring.solutions import load_solutions
 from lrcourse.authoring.student import CheckFailed, Student
-from lrcourse.folder import Course
-from lrcourse.settings import Settings
-from lrlib.checking import record
-from lrlib.checking.trial import CheckResult
-from lrlib.checking.verdict import judge
+from lrcourse.model.folder import Course
+from lrcourse.model.settings import Settings
+from lrcourse.workflows.practice import write_practice
 
 SOURCES = sorted((Path(__file__).parents[2] / "source_notebooks").glob("*/*.ipynb"))
 SOLUTIONS = {

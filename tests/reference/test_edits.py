@@ -5,7 +5,7 @@ import ast
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lrlib.checking.edits import ADVICE, variants
+from lrcheck.hints.edits import ADVICE, variants
 
 EXPRESSIONS = st.recursive(
     st.sampled_from(["x", "y", "total", "2", "x[0]", "len(x)", "y.mean()"]),

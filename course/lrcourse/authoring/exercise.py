@@ -11,15 +11,15 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import pytest
 
-from lrlib.checking.adapters import choice
-from lrlib.checking.answer import read
-from lrlib.checking.outcome import Outcome, observe
-from lrlib.checking.probes import Probe, probes
-from lrlib.checking.refine_hint import typical
-from lrlib.checking.shapes import Slip
-from lrlib.checking.trial import Case, CheckResult, Trial
-from lrlib.checking.verdict import KnownMistake
-from lrlib.checking.watch import Watch
+from lrcheck import choice
+from lrcheck.call import CallResult, observe
+from lrcheck.case import Case, CaseResult, CheckResult
+from lrcheck.hints.answer import read
+from lrcheck.hints.probes import Probe, probes
+from lrcheck.hints.refine import typical
+from lrcheck.hints.shapes import Slip
+from lrcheck.judge import KnownMistake
+from lrcheck.watch import Watch
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -73,10 +73,10 @@ class Exercise:
 
     def answered_by(
         self, function: Callable[..., object], watch: Watch | None = None
-    ) -> Callable[[Sequence[Any]], Outcome]:
+    ) -> Callable[[Sequence[Any]], CallResult]:
         """Return an answer that runs in this process, so it is for the course's own code only."""
 
-        def answer(arguments: Sequence[Any]) -> Outcome:
+        def answer(arguments: Sequence[Any]) -> CallResult:
             with np.errstate(all="ignore"):
                 return observe(function, arguments, watch, self.adapter)
 
@@ -89,15 +89,15 @@ class Exercise:
             return []
         return probes(arguments, code.parameters, self.answered_by(self.reference))
 
-    def _outcomes_of(self, function: Callable[..., object]) -> Callable[[Case], Outcome]:
+    def _outcomes_of(self, function: Callable[..., object]) -> Callable[[Case], CallResult]:
         calls: object = None
-        outcomes: list[Outcome] = []
+        outcomes: list[CallResult] = []
 
-        def outcome(case: Case) -> Outcome:
+        def outcome(case: Case) -> CallResult:
             nonlocal calls, outcomes
             if case.calls is not calls:  # Several measures in a row may share their calls.
                 calls, outcomes = case.calls, [*map(self.answered_by(function), case.calls)]
-            return Trial(case, outcomes).outcome
+            return CaseResult(case, outcomes).outcome
 
         return outcome
 

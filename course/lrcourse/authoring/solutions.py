@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from lrcourse.errors import CourseError
-from lrcourse.intake.notebook import coded_cells, read_course_cells
-from lrcourse.intake.program import CourseCode
+from lrcourse.model.errors import CourseError
+from lrcourse.notebook.cells import coded_cells, read_course_cells
+from lrcourse.notebook.program import CourseCode
 
 
 @cache

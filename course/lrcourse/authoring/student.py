@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from lrcheck.call import CallResult
+from lrcheck.case import RELATIVE_TOLERANCE, Case, CaseResult, CheckResult, Measure, close
+from lrcheck.values import as_numbers, decode, encode
 from lrcourse.authoring.exercise import Exercise
-from lrlib.checking.outcome import Outcome
-from lrlib.checking.trial import RELATIVE_TOLERANCE, Case, CheckResult, Measure, Trial, close
-from lrlib.checking.values import as_numbers, decode, encode
 
-Answer = Callable[[tuple[Any, ...]], Outcome]
+Answer = Callable[[tuple[Any, ...]], CallResult]
 
 
 class CheckFailed(AssertionError):
@@ -23,7 +23,7 @@ class Batch:
     """Several calls of an answer, to be measured together."""
 
     calls: tuple[tuple[Any, ...], ...]
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[CallResult, ...]
 
     @property
     def results(self) -> list[Any]:
@@ -94,7 +94,7 @@ class Student:
         """
         how = Measure(f"{measure.__module__}:{measure.__name__}", context, *between)
         case = Case(batch.calls, expected, adapter=self.exercise.adapter, measure=how)
-        trial = Trial(replace(case, keeps_arguments=keeps_arguments), batch.outcomes)
+        trial = CaseResult(replace(case, keeps_arguments=keeps_arguments), batch.outcomes)
         if title:
             self.titled.append(CheckResult(title, [trial], None if trial.passed else trial))
             return
@@ -108,19 +108,19 @@ class Student:
             raise ValueError(f"the reference of {self.exercise.name} gave {right!r}")
         return right
 
-    def _try(self, arguments: tuple[Any, ...], **demands: Any) -> Trial:
+    def _try(self, arguments: tuple[Any, ...], **demands: Any) -> CaseResult:
         arguments = arguments or self.draw(0)  # A question has only its letters.
         right = None if "raises" in demands else self._right(arguments)
         case = Case((arguments,), right, adapter=self.exercise.adapter, **demands)
-        self.result.trials.append(trial := Trial(case, [self.answer(arguments)]))
+        self.result.trials.append(trial := CaseResult(case, [self.answer(arguments)]))
         return trial
 
-    def _fail(self, trial: Trial) -> None:
+    def _fail(self, trial: CaseResult) -> None:
         self.result.failure = trial
         raise CheckFailed(trial)
 
 
-def _ratio(trial: Trial) -> Any:
+def _ratio(trial: CaseResult) -> Any:
     got, right = as_numbers(trial.outcome.value), as_numbers(trial.case.returns)
     if got is None or right is None or got.shape != right.shape:
         return None

@@ -4,14 +4,14 @@ from datetime import datetime
 from pathlib import Path
 
 from lrcourse.commands import say
-from lrcourse.errors import CourseError
-from lrcourse.folder import Assignment, Course
-from lrcourse.lms.attempts import Attempt, earlier_folders
 from lrcourse.lms.choosing import all_attempts, call_on_time, choose, tie_days_late
 from lrcourse.lms.groups import Groups
-from lrcourse.lms.names import is_id, printable, some
-from lrcourse.lms.roster import Roster
+from lrcourse.model.errors import CourseError
+from lrcourse.model.folder import Assignment, Course
+from lrcourse.model.names import is_id, printable, some
+from lrcourse.store.attempts import Attempt, earlier_folders
 from lrcourse.store.decisions import Decisions
+from lrcourse.store.roster import Roster
 
 
 def run(

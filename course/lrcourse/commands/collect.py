@@ -6,22 +6,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lrcourse.commands import say
-from lrcourse.errors import CourseError
-from lrcourse.folder import Assignment, Course
 from lrcourse.lms import download
 from lrcourse.lms.collect import Answers, Collected, collect
 from lrcourse.lms.groups import Groups
-from lrcourse.lms.names import is_anonymous, printable, some
-from lrcourse.lms.ordering import Outcome
-from lrcourse.lms.roster import Roster, Unmatched
+from lrcourse.lms.ordering import Placement
+from lrcourse.model.errors import CourseError
+from lrcourse.model.folder import Assignment, Course
+from lrcourse.model.names import is_anonymous, printable, some
+from lrcourse.store.roster import Roster, Unmatched
 
 _OUTCOMES = {
-    Outcome.NEW: "new",
-    Outcome.NEWER: "replacing earlier work",
-    Outcome.SAME: "unchanged",
-    Outcome.OLDER: "superseded, kept in attempts/",
-    Outcome.NOT_CHOSEN: "kept in attempts/, as you chose another attempt",
-    Outcome.DOUBT: "not collected",
+    Placement.NEW: "new",
+    Placement.NEWER: "replacing earlier work",
+    Placement.SAME: "unchanged",
+    Placement.OLDER: "superseded, kept in attempts/",
+    Placement.NOT_CHOSEN: "kept in attempts/, as you chose another attempt",
+    Placement.DOUBT: "not collected",
 }
 
 

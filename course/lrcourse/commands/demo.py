@@ -4,12 +4,12 @@ import time
 from itertools import count
 from pathlib import Path
 
-from lrcourse.authoring.create import create
-from lrcourse.authoring.simulate import simulate_class
 from lrcourse.commands import say
-from lrcourse.files import write_whole
-from lrcourse.marking import grade as grading
-from lrcourse.reporting.summary import summary
+from lrcourse.model.files import write_whole
+from lrcourse.pages.summary import summary
+from lrcourse.workflows import grade as grading
+from lrcourse.workflows.create import create
+from lrcourse.workflows.simulate import simulate_class
 
 
 def run(folder: Path | None, students: int) -> None:
@@ -18,11 +18,11 @@ def run(folder: Path | None, students: int) -> None:
     folder = folder or next(path for path in unused if not path.exists())
     course = create(folder)
     say(f"Making a course in {folder}, with a simulated class of {students}.")
-    from lrcourse.authoring.release import release
-    from lrcourse.lms.standing import standings
-    from lrcourse.reporting.export import write_by_student
-    from lrcourse.reporting.report import report_page
+    from lrcourse.marking.final.score import final_scores
+    from lrcourse.pages.export import write_by_student
+    from lrcourse.pages.report import report_page
     from lrcourse.sandbox.launcher import can_confine
+    from lrcourse.workflows.release import release
 
     assignments = course.assignments()
     confined = can_confine(course)  # All the code is our own, so going without is no risk.
@@ -36,7 +36,7 @@ def run(folder: Path | None, students: int) -> None:
             slips[assignment.feedback(student)] = sum(r.status == "partial" for r in result.rows)
 
     # Nobody has marked the written answers.
-    found = {each: standings(each, without_unmarked=True) for each in assignments}
+    found = {each: final_scores(each, without_unmarked=True) for each in assignments}
     grades, report = course.root / "grades.csv", course.root / "reports" / "class.html"
     with grades.open("w", encoding="utf-8", newline="") as out:
         write_by_student(found, out)

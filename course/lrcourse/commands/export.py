@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 from lrcourse.commands import say
-from lrcourse.errors import CourseError
-from lrcourse.files import write_whole
-from lrcourse.folder import Assignment, Course
-from lrcourse.lms.names import printable, some
-from lrcourse.lms.roster import Roster
+from lrcourse.model.errors import CourseError
+from lrcourse.model.files import write_whole
+from lrcourse.model.folder import Assignment, Course
+from lrcourse.model.names import printable, some
+from lrcourse.store.roster import Roster
 
 _WHERE = {
     "canvas": "Import it in Canvas under Grades, Import.",
@@ -45,11 +45,11 @@ def run(
     from lrcourse.lms.feedback_zip import write_feedback
     from lrcourse.lms.import_file import choose_sheet, import_file
     from lrcourse.lms.remarks import remarks
-    from lrcourse.lms.standing import standings
-    from lrcourse.reporting import export
+    from lrcourse.marking.final.score import final_scores
+    from lrcourse.pages import export
 
     sheet = choose_sheet(roster, to, assignments) if to else None
-    found = {each: standings(each, without_unmarked=without_unmarked) for each in assignments}
+    found = {each: final_scores(each, without_unmarked=without_unmarked) for each in assignments}
     messages = [line for each in assignments for line in remarks(each, found[each])]
     for each in assignments:
         if doubts := [doubt.entry for doubt in roster.unsettled(each.name)]:

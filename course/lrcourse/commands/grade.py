@@ -4,11 +4,11 @@ from collections import defaultdict
 from pathlib import Path
 
 from lrcourse.commands import say
-from lrcourse.errors import NoConfinement
-from lrcourse.folder import Assignment, Course, is_text
-from lrcourse.marking import grade as grading
-from lrcourse.reporting.summary import summary
+from lrcourse.model.errors import NoConfinement
+from lrcourse.model.folder import Assignment, Course, is_text
+from lrcourse.pages.summary import summary
 from lrcourse.sandbox.system import why_no_confinement
+from lrcourse.workflows import grade as grading
 
 
 def run(names: list[str], force: bool, workers: int, unconfined: bool) -> None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lrcourse.authoring.create import create
+from lrcourse.workflows.create import create
 
 
 def run(folder: Path) -> None:

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from lrcourse.commands import say
-from lrcourse.folder import Course
+from lrcourse.model.folder import Course
 
 
 def run(names: list[str], discard_marks: bool) -> None:
     course = Course.find(Path())
     assignments = course.assignments(names)
-    from lrcourse.authoring.release import release
+    from lrcourse.workflows.release import release
 
     with course.locked():
         for assignment in assignments:

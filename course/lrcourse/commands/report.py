@@ -4,18 +4,20 @@ import sys
 from pathlib import Path
 
 from lrcourse.commands import say
-from lrcourse.files import write_whole
-from lrcourse.folder import Course
+from lrcourse.model.files import write_whole
+from lrcourse.model.folder import Course
 
 
 def run(names: list[str]) -> None:
     course = Course.find(Path())
     assignments = course.released(names)
     handed_in = [each for each in assignments if names or each.students()]
-    from lrcourse.lms.standing import standings
-    from lrcourse.reporting.report import report_page
+    from lrcourse.marking.final.score import final_scores
+    from lrcourse.pages.report import report_page
 
-    page = report_page(course.settings.title, {a: standings(a) for a in handed_in or assignments})
+    page = report_page(
+        course.settings.title, {a: final_scores(a) for a in handed_in or assignments}
+    )
     path = course.root / "reports" / f"{assignments[0].name if len(names) == 1 else 'class'}.html"
     write_whole(path, page)
     if not sys.stdout.isatty():

@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from lrcourse.commands import say
-from lrcourse.errors import CourseError
-from lrcourse.folder import Course
 from lrcourse.lms.enrol import copy_to_gradebook, enrol
-from lrcourse.lms.names import printable, some
-from lrcourse.lms.roster import Roster, student_folders
 from lrcourse.lms.sheet import KINDS, read_sheet
 from lrcourse.lms.table import SAVE_AS_UTF8, read_table
 from lrcourse.lms.worksheet import is_hidden
+from lrcourse.model.errors import CourseError
+from lrcourse.model.folder import Course
+from lrcourse.model.names import printable, some
+from lrcourse.store.roster import Roster, student_folders
 
 
 def run(file: Path) -> None:

@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-from lrcourse.authoring import simulate
-from lrcourse.authoring.trial_run import release_faults
-from lrcourse.authoring.verify import PRACTICE, answer_faults, notebook_faults
-from lrcourse.errors import CourseError
-from lrcourse.folder import Assignment, Course
 from lrcourse.marking.worker import Worker
+from lrcourse.model.errors import CourseError
+from lrcourse.model.folder import Assignment, Course
 from lrcourse.sandbox.system import usable_cores
+from lrcourse.workflows import simulate
+from lrcourse.workflows.trial_run import release_faults
+from lrcourse.workflows.verify import PRACTICE, answer_faults, notebook_faults
 
 
 def run(names: list[str], seeds: int) -> None:

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from lrcourse.errors import CourseError
-from lrcourse.folder import Assignment
-from lrcourse.lms import attempts
-from lrcourse.lms.arrival import arrival, attempt_in, held_id
-from lrcourse.lms.attempts import Attempt
 from lrcourse.lms.groups import Groups
 from lrcourse.lms.ordering import oldest_first
-from lrcourse.lms.roster import Roster
+from lrcourse.model.errors import CourseError
+from lrcourse.model.folder import Assignment
+from lrcourse.store import attempts
+from lrcourse.store.arrival import arrival, attempt_in, held_id
+from lrcourse.store.attempts import Attempt
 from lrcourse.store.decisions import DaysLate, Decisions
+from lrcourse.store.roster import Roster
 
 
 def all_attempts(assignment: Assignment, student: str) -> dict[Attempt, Path]:

@@ -5,7 +5,7 @@ from calendar import month_name
 from contextlib import suppress
 from datetime import datetime
 
-from lrcourse.lms.names import tidy
+from lrcourse.model.names import tidy
 
 _MONTH = "|".join(month_name[1:]).lower()
 # No more than five: strptime keeps only that many compiled, and is slow beyond that.

@@ -4,18 +4,19 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from lrcourse.errors import CourseError
-from lrcourse.folder import Assignment
-from lrcourse.lms import attempts, moodle
+from lrcourse.lms import moodle
 from lrcourse.lms.choosing import tie_days_late
 from lrcourse.lms.download import Entry
 from lrcourse.lms.groups import Groups
 from lrcourse.lms.labels import Label, Labelled, label
 from lrcourse.lms.matching import Match, Matcher
-from lrcourse.lms.names import ID_RULE, is_anonymous
-from lrcourse.lms.ordering import Outcome
+from lrcourse.lms.ordering import Placement
 from lrcourse.lms.placing import Placed, Placer, Upload
-from lrcourse.lms.roster import Roster, Unmatched
+from lrcourse.model.errors import CourseError
+from lrcourse.model.folder import Assignment
+from lrcourse.model.names import ID_RULE, is_anonymous
+from lrcourse.store import attempts
+from lrcourse.store.roster import Roster, Unmatched
 
 
 @dataclass(frozen=True)
@@ -149,9 +150,9 @@ def _doubts(
 ) -> list[Unmatched]:
     # A doubt from another download stands until its files, or newer ones, are collected.
     looked_at = {(up.label.key, digest) for up, result in placed for digest in (result.digest, "")}
-    renewed = {up.label.key for up, x in placed if x.outcome in {Outcome.NEW, Outcome.NEWER}}
+    renewed = {up.label.key for up, x in placed if x.outcome in {Placement.NEW, Placement.NEWER}}
     # An old download can hold the very files that were listed, and says nothing of their return.
-    superseded = {up.label.key for up, result in placed if result.outcome is Outcome.OLDER}
+    superseded = {up.label.key for up, result in placed if result.outcome is Placement.OLDER}
     doubts = [
         doubt
         for doubt in before
@@ -160,7 +161,7 @@ def _doubts(
     ]
     elsewhere = sorted(set(assignment.students()) - {up.match.student for up, _ in placed})
     for upload, result in placed:
-        if result.outcome is Outcome.DOUBT:
+        if result.outcome is Placement.DOUBT:
             whose = [upload.match.student] if upload.match.student else [*upload.match.candidates]
             entry = upload.label.route + "/".join(upload.entries[0].parts)
             doubt = Unmatched(str(path), upload.label.key, entry, result.why, whose, result.remedy)

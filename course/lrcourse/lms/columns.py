@@ -4,11 +4,11 @@ import re
 from typing import NamedTuple
 from unicodedata import normalize
 
-from lrcourse.errors import CourseError
-from lrcourse.folder import Assignment
-from lrcourse.lms.names import squash
-from lrcourse.lms.roster import Roster
 from lrcourse.lms.sheet import KINDS, Sheet
+from lrcourse.model.errors import CourseError
+from lrcourse.model.folder import Assignment
+from lrcourse.model.names import squash
+from lrcourse.store.roster import Roster
 
 _HEADINGS = {
     "canvas": r"(?P<title>.*) \(\d+\)",

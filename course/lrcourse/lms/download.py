@@ -12,10 +12,10 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from lrcourse.errors import CourseError, SetAside
-from lrcourse.intake.notebook import MAX_BYTES
-from lrcourse.intake.submission import NOTEBOOK_NAME
-from lrcourse.lms.names import tidy
+from lrcourse.model.errors import CourseError, SetAside
+from lrcourse.model.names import tidy
+from lrcourse.notebook.cells import MAX_BYTES
+from lrcourse.notebook.submission import NOTEBOOK_NAME
 
 MAX_ENTRIES = 200_000
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)

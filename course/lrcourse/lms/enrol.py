@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from lrcourse.folder import Course
-from lrcourse.lms.names import ID_RULE, is_id, squash
-from lrcourse.lms.roster import Roster, Student
 from lrcourse.lms.sheet import Person, Sheet
+from lrcourse.model.folder import Course
+from lrcourse.model.names import ID_RULE, is_id, squash
+from lrcourse.store.roster import Roster, Student
 
 
 def enrol(roster: Roster, sheet: Sheet, people: list[Person], folders: Iterable[str]) -> None:
@@ -95,7 +95,7 @@ def copy_to_gradebook(course: Course, roster: Roster) -> None:
     """Give nbgrader the names and addresses, in one transaction."""
     from nbgrader import api
 
-    from lrcourse import gradebook
+    from lrcourse.store import gradebook
 
     with gradebook.opened(course, create=True) as book:
         entered = {student.id: student for student in book.students}

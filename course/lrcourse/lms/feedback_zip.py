@@ -7,21 +7,21 @@ import zipfile
 from collections import defaultdict
 from pathlib import Path
 
-from lrcourse.folder import Assignment
-from lrcourse.intake.submission import NOTEBOOK_NAME
-from lrcourse.lms.attempts import read_attempt
-from lrcourse.lms.standing import Standing, State
-from lrcourse.reporting.feedback import Feedback
+from lrcourse.marking.final.score import FinalScore, State
+from lrcourse.model.folder import Assignment
+from lrcourse.notebook.submission import NOTEBOOK_NAME
+from lrcourse.pages.feedback import Feedback
+from lrcourse.store.attempts import read_attempt
 
 
 def write_feedback(
-    path: Path, system: str, assignment: Assignment, standings: dict[str, Standing]
+    path: Path, system: str, assignment: Assignment, final_scores: dict[str, FinalScore]
 ) -> tuple[list[str], list[str]]:
     """Zip the pages of finished work. Return who has one, and who the LMS cannot reach."""
     authors = defaultdict(list)
-    for student, standing in standings.items():
-        if standing.state is not State.REVIEW:
-            authors[standing.folder].append(student)
+    for student, final in final_scores.items():
+        if final.state is not State.REVIEW:
+            authors[final.folder].append(student)
     sent: list[str] = []
     unreachable: list[str] = []
     pages = Feedback(assignment)
@@ -29,7 +29,7 @@ def write_feedback(
     try:
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             for folder, students in authors.items():
-                if not (result := standings[students[0]].result):
+                if not (result := final_scores[students[0]].result):
                     continue
                 page = pages.page(", ".join(students), result)
                 names = _names(system, assignment, folder, students)

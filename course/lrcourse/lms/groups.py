@@ -6,12 +6,12 @@ The work lies in one folder of `submitted/`, so it is graded and marked once.
 from collections import defaultdict
 from collections.abc import Iterable
 
-from lrcourse.errors import CourseError
-from lrcourse.folder import Assignment
-from lrcourse.lms.names import anonymous_id, printable, squash, tidy
-from lrcourse.lms.roster import Roster
 from lrcourse.lms.table import read_table, roles
 from lrcourse.lms.worksheet import worksheet_of
+from lrcourse.model.errors import CourseError
+from lrcourse.model.folder import Assignment
+from lrcourse.model.names import anonymous_id, printable, squash, tidy
+from lrcourse.store.roster import Roster
 
 _GROUP_HEADINGS = {"group", "groupname", "team", "teamname"}
 

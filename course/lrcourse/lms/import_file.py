@@ -3,14 +3,14 @@
 import re
 from collections import defaultdict
 
-from lrcourse.errors import CourseError
-from lrcourse.folder import Assignment
 from lrcourse.lms.columns import find_column, maximum
-from lrcourse.lms.names import is_anonymous, some, squash
-from lrcourse.lms.roster import Roster
 from lrcourse.lms.sheet import Sheet
-from lrcourse.lms.standing import Standing, State
-from lrcourse.reporting.results import number
+from lrcourse.marking.final.score import FinalScore, State
+from lrcourse.model.errors import CourseError
+from lrcourse.model.folder import Assignment
+from lrcourse.model.names import is_anonymous, some, squash
+from lrcourse.model.results import number
+from lrcourse.store.roster import Roster
 
 _KEPT = "Left as the LMS has it (excused there, or it has work that is missing here)"
 _CAPPED = "Cut to the maximum, as Moodle skips a grade above it"
@@ -46,29 +46,29 @@ def choose_sheet(roster: Roster, system: str, assignments: list[Assignment]) -> 
 
 
 def import_file(
-    roster: Roster, sheet: Sheet, graded: dict[Assignment, dict[str, Standing]]
+    roster: Roster, sheet: Sheet, graded: dict[Assignment, dict[str, FinalScore]]
 ) -> tuple[list[list[str]], list[str]]:
     """Return the instructor's export with our grades in it, and what to tell them of it."""
     rows = [list(row) for row in sheet.rows]
     filled: dict[int, set[int]] = defaultdict(set)  # The rows that got a grade, by column.
     owners: dict[int, Assignment] = {}
     remarks: dict[str, list[str]] = defaultdict(list)
-    for assignment, standings in graded.items():
+    for assignment, final_scores in graded.items():
         column = find_column(sheet, assignment)
         most = maximum(roster, sheet, column, assignment)
         if (owner := owners.setdefault(column.position, assignment)) != assignment:
             raise CourseError(f"{owner.name} and {assignment.name} both go to {column.title!r}.")
         for index, student in enumerate(sheet.students):
-            if student in standings:
+            if student in final_scores:
                 old = rows[index][column.position].strip()
-                new, remark = _cell(sheet.kind, standings[student], most, old)
+                new, remark = _cell(sheet.kind, final_scores[student], most, old)
                 if new:
                     rows[index][column.position] = new
                     filled[column.position].add(index)
                 if remark:
                     remarks[f"{assignment.name}: {remark}"].append(student)
-        for student in sorted(standings.keys() - set(sheet.students)):
-            if standings[student].state is State.GRADED:
+        for student in sorted(final_scores.keys() - set(sheet.students)):
+            if final_scores[student].state is State.GRADED:
                 why = _ANONYMOUS if is_anonymous(student) else _NO_ROW
                 remarks[f"{assignment.name}: {why}"].append(student)
 
@@ -86,15 +86,15 @@ def import_file(
     )
 
 
-def _cell(kind: str, standing: Standing, most: float, old: str) -> tuple[str, str]:
-    if standing.state is State.EXCUSED:
+def _cell(kind: str, final: FinalScore, most: float, old: str) -> tuple[str, str]:
+    if final.state is State.EXCUSED:
         return ("EX", "") if kind == "canvas" else ("", _EXEMPT)
-    if standing.score is None:
+    if final.score is None:
         return "", ""
     has_work = not re.fullmatch(r"-?|0+([.,]0*)? ?%?", old)
-    if old.upper() in {"EX", "N/A"} or (standing.state is State.MISSING and has_work):
+    if old.upper() in {"EX", "N/A"} or (final.state is State.MISSING and has_work):
         return "", _KEPT
-    score = round(max(standing.score, 0) * most / (standing.points or 1), 2)
+    score = round(max(final.score, 0) * most / (final.points or 1), 2)
     if score > most and kind in {"moodle", "worksheet"}:
         return number(most), _CAPPED
     return number(score), ""

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from lrcourse.errors import SetAside
 from lrcourse.lms.clock import clock_time
 from lrcourse.lms.download import Entry
-from lrcourse.lms.names import squash
+from lrcourse.model.errors import SetAside
+from lrcourse.model.names import squash
 
 # Each matches the start of one part of a path. What follows it is the student's own file name.
 _PATTERNS = {

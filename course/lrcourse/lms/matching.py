@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from lrcourse.folder import Assignment
 from lrcourse.lms.groups import Groups
 from lrcourse.lms.labels import Label
-from lrcourse.lms.names import anonymous_id, is_id, squash
-from lrcourse.lms.roster import Roster, student_folders
+from lrcourse.model.folder import Assignment
+from lrcourse.model.names import anonymous_id, is_id, squash
+from lrcourse.store.roster import Roster, student_folders
 
 # What people put in a file's name beside their own.
 _FILLER = (

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from lrcourse.errors import CourseError
 from lrcourse.lms.labels import Labelled
 from lrcourse.lms.matching import Matcher
 from lrcourse.lms.sheet import Sheet
 from lrcourse.lms.worksheet import Worksheet
+from lrcourse.model.errors import CourseError
 
 
 def claim(matcher: Matcher, labelled: list[Labelled]) -> None:

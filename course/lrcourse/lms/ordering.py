@@ -3,10 +3,10 @@
 from datetime import datetime
 from enum import Enum, auto
 
-from lrcourse.lms.attempts import Attempt
+from lrcourse.store.attempts import Attempt
 
 
-class Outcome(Enum):
+class Placement(Enum):
     NEW = auto()
     NEWER = auto()
     SAME = auto()
@@ -16,7 +16,7 @@ class Outcome(Enum):
     DOUBT = auto()
 
 
-def compare(new: Attempt, held: Attempt, earlier: list[Attempt]) -> Outcome:
+def compare(new: Attempt, held: Attempt, earlier: list[Attempt]) -> Placement:
     ours, theirs = new.label, held.label
     same_files = [old.label for old in earlier if old.digest == new.digest]
     if ours.time and theirs.time and ours.time != theirs.time:
@@ -24,33 +24,35 @@ def compare(new: Attempt, held: Attempt, earlier: list[Attempt]) -> Outcome:
     if ours.order and theirs.order and ours.order != theirs.order:
         return _by_file_number(new, held, seen=bool(same_files))
     if new.digest == held.digest:
-        return Outcome.SAME
+        return Placement.SAME
     rank = ours.time, ours.order
     if any(rank) and rank in {(old.time, old.order) for old in same_files}:
-        return Outcome.OLDER
+        return Placement.OLDER
     held_is_ranked = theirs.time or theirs.order
     if not same_files:
-        return Outcome.DOUBT if held_is_ranked or new.file_date < held.file_date else Outcome.NEWER
+        return (
+            Placement.DOUBT if held_is_ranked or new.file_date < held.file_date else Placement.NEWER
+        )
     # A student may send an old file again with its old date. Only its download tells.
     held_saved = held.saved or datetime.fromisoformat(held.collected).timestamp()
     if new.file_date > (held.file_date or held_saved):
-        return Outcome.DOUBT if held_is_ranked else Outcome.RETURNED
-    return Outcome.OLDER if new.saved < held_saved else Outcome.DOUBT
+        return Placement.DOUBT if held_is_ranked else Placement.RETURNED
+    return Placement.OLDER if new.saved < held_saved else Placement.DOUBT
 
 
-def _by_time(new: Attempt, held: Attempt, *, seen: bool) -> Outcome:
+def _by_time(new: Attempt, held: Attempt, *, seen: bool) -> Placement:
     if new.label.time < held.label.time:
-        return Outcome.OLDER
+        return Placement.OLDER
     # Moodle's time comes from another file, which may be newer than the download.
     may_be_old = new.digest == held.digest or (seen and new.file_date <= held.file_date)
-    return Outcome.DOUBT if may_be_old and new.label.system == "moodle" else Outcome.NEWER
+    return Placement.DOUBT if may_be_old and new.label.system == "moodle" else Placement.NEWER
 
 
-def _by_file_number(new: Attempt, held: Attempt, *, seen: bool) -> Outcome:
+def _by_file_number(new: Attempt, held: Attempt, *, seen: bool) -> Placement:
     """Canvas lets a student hand in a file that they uploaded earlier, under its old number."""
     if new.label.order < held.label.order:
-        return Outcome.DOUBT if new.file_date > held.file_date else Outcome.OLDER
-    return Outcome.OLDER if seen and new.file_date < held.file_date else Outcome.NEWER
+        return Placement.DOUBT if new.file_date > held.file_date else Placement.OLDER
+    return Placement.OLDER if seen and new.file_date < held.file_date else Placement.NEWER
 
 
 def oldest_first(attempts: list[Attempt]) -> list[Attempt]:

@@ -3,18 +3,18 @@
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from lrcourse.errors import SetAside
-from lrcourse.folder import Assignment
-from lrcourse.lms import attempts
-from lrcourse.lms.arrival import attempt_in
-from lrcourse.lms.attempts import Attempt
 from lrcourse.lms.download import Entry
 from lrcourse.lms.labels import Label
 from lrcourse.lms.matching import Match
-from lrcourse.lms.ordering import Outcome, compare
-from lrcourse.lms.roster import Unmatched
+from lrcourse.lms.ordering import Placement, compare
 from lrcourse.lms.unpack import Unpacker
+from lrcourse.model.errors import SetAside
+from lrcourse.model.folder import Assignment
+from lrcourse.store import attempts
+from lrcourse.store.arrival import attempt_in
+from lrcourse.store.attempts import Attempt
 from lrcourse.store.decisions import Decisions
+from lrcourse.store.roster import Unmatched
 
 _STRANGER = (
     "It fits nobody in the class. If they are new, run `lrcourse roster` again. If it is a "
@@ -41,7 +41,7 @@ class Upload:
 
 @dataclass(frozen=True)
 class Placed:
-    outcome: Outcome
+    outcome: Placement
     digest: str = ""
     why: str = ""
     remedy: str = ""
@@ -60,55 +60,55 @@ class Placer:
 
     def place_all(self, uploads: list[Upload], *, zipped: bool) -> list[Placed]:
         self.newest_date = max(entry.date for upload in uploads for entry in upload.entries)
-        placed = [self._place(upload, Outcome.RETURNED) for upload in uploads]
+        placed = [self._place(upload, Placement.RETURNED) for upload in uploads]
         # Only the rest of the download shows whether it is a copy of an old folder.
         outcomes = [result.outcome for result in placed]
-        has_new_work = Outcome.NEW in outcomes or Outcome.NEWER in outcomes
-        like_a_copy = outcomes.count(Outcome.RETURNED) > 1 or self.unchanged_files_have_new_dates
-        returned = Outcome.NEWER if zipped or has_new_work or not like_a_copy else Outcome.DOUBT
+        has_new_work = Placement.NEW in outcomes or Placement.NEWER in outcomes
+        like_a_copy = outcomes.count(Placement.RETURNED) > 1 or self.unchanged_files_have_new_dates
+        returned = Placement.NEWER if zipped or has_new_work or not like_a_copy else Placement.DOUBT
         return [
-            self._place(upload, returned) if result.outcome is Outcome.RETURNED else result
+            self._place(upload, returned) if result.outcome is Placement.RETURNED else result
             for upload, result in zip(uploads, placed, strict=True)
         ]
 
-    def _place(self, upload: Upload, if_returned: Outcome) -> Placed:
+    def _place(self, upload: Upload, if_returned: Placement) -> Placed:
         try:
             files, digest, other = self.unpacker.unpack(upload.entries)
         except SetAside as error:
-            return Placed(Outcome.DOUBT, why=str(error))
+            return Placed(Placement.DOUBT, why=str(error))
         assignment, student = self.assignment, upload.match.student
         if not student:
             why = "The name does not tell who sent it." if upload.match.candidates else _STRANGER
-            return Placed(Outcome.DOUBT, digest, why, "match", other)
+            return Placed(Placement.DOUBT, digest, why, "match", other)
 
         held = attempt_in(assignment, assignment.submitted(student))
         folders = attempts.earlier_folders(assignment, student)
         earlier = [old for folder in folders if (old := attempt_in(assignment, folder))]
         new = _attempt(upload, digest, [held, *earlier] if held else [])
         when = new.label.time or str(new.file_date)
-        outcome = compare(new, held, earlier) if held else Outcome.NEW
-        if outcome is Outcome.RETURNED:
+        outcome = compare(new, held, earlier) if held else Placement.NEW
+        if outcome is Placement.RETURNED:
             listed = (new.label.key, digest, when) in self.listed
-            outcome = Outcome.DOUBT if listed else if_returned
-        if outcome is not Outcome.OLDER and self._is_before_its_time(new, held):
-            outcome = Outcome.DOUBT
+            outcome = Placement.DOUBT if listed else if_returned
+        if outcome is not Placement.OLDER and self._is_before_its_time(new, held):
+            outcome = Placement.DOUBT
         forced = upload.label.key in self.take
-        if outcome is Outcome.DOUBT and forced:
-            outcome = Outcome.NEWER if held else Outcome.NEW
-        if held and outcome is not Outcome.SAME and self.chosen.get(student) == held.id:
-            outcome = Outcome.NOT_CHOSEN
+        if outcome is Placement.DOUBT and forced:
+            outcome = Placement.NEWER if held else Placement.NEW
+        if held and outcome is not Placement.SAME and self.chosen.get(student) == held.id:
+            outcome = Placement.NOT_CHOSEN
 
-        if held and outcome is Outcome.SAME:
+        if held and outcome is Placement.SAME:
             self._add_facts(student, new, held)
-        elif held and outcome in {Outcome.OLDER, Outcome.NOT_CHOSEN}:
+        elif held and outcome in {Placement.OLDER, Placement.NOT_CHOSEN}:
             own_time = new.label.time and new.label.system != "moodle"
             if own_time or new.label.order or digest not in {x.digest for x in (held, *earlier)}:
                 attempts.keep_earlier(assignment, student, new, files)
         elif other and not forced:
-            return Placed(Outcome.DOUBT, digest, f"It is the notebook of {other}.", "take", other)
-        elif outcome is Outcome.DOUBT:
+            return Placed(Placement.DOUBT, digest, f"It is the notebook of {other}.", "take", other)
+        elif outcome is Placement.DOUBT:
             return Placed(outcome, digest, _why(new, student), "take", when=when)
-        elif outcome is not Outcome.RETURNED:
+        elif outcome is not Placement.RETURNED:
             attempts.make_current(assignment, student, new, files)
         return Placed(outcome, digest)
 

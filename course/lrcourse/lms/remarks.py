@@ -3,70 +3,70 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lrcourse.deadlines import Unknown
-from lrcourse.folder import Assignment
-from lrcourse.lms.names import some
-from lrcourse.lms.standing import Standing, State
+from lrcourse.marking.final.score import FinalScore, State
+from lrcourse.model.deadlines import Unknown
+from lrcourse.model.folder import Assignment
+from lrcourse.model.names import some
 
 _MARK = "Mark them in Formgrader, or export with --without-unmarked."
 
 
-def remarks(assignment: Assignment, standings: dict[str, Standing]) -> Iterator[str]:
+def remarks(assignment: Assignment, final_scores: dict[str, FinalScore]) -> Iterator[str]:
     name, settings = assignment.name, assignment.course.settings
     found = defaultdict(list)
-    for student, standing in standings.items():
-        for remark in _remarks(assignment, standing):
+    for student, final in final_scores.items():
+        for remark in _remarks(assignment, final):
             found[remark].append(student)
     for (what, then), students in found.items():
-        own = [standings[student] for student in students]
+        own = [final_scores[student] for student in students]
         rows = (row for each in own if each.result for row in each.result.rows)
         pending = some(dict.fromkeys(row.exercise for row in rows if row.entry.score is None), 5)
         example = ", ".join(f'"{student}" = 1' for student in students)
         then = then.replace("<pending>", pending).replace("<days>", example)
         yield f"{name}: {len(students)} {what}: {some(students)}. {then}".rstrip()
-    states = {standing.state for standing in standings.values()}
+    states = {final.state for final in final_scores.values()}
     if settings.of(name).reveal and State.NOT_DUE in states:
         yield f"{name}: feedback reveals the fixed answers, though some work is not due yet."
-    undated = any(x.state is State.GRADED and not x.has_due_date for x in standings.values())
+    undated = any(x.state is State.GRADED and not x.has_due_date for x in final_scores.values())
     if settings.late.percent_per_day and undated:
         yield f"{name}: the late policy does not apply, as there is no due date {_place(name)}."
 
 
-def _remarks(assignment: Assignment, standing: Standing) -> Iterator[tuple[str, str]]:
+def _remarks(assignment: Assignment, final: FinalScore) -> Iterator[tuple[str, str]]:
     """Yield what is the case, and what to do."""
-    name, result = assignment.name, standing.result
-    if standing.state is State.REVIEW and result and result.reasons_to_wait():
+    name, result = assignment.name, final.result
+    if final.state is State.REVIEW and result and result.reasons_to_wait():
         yield "waiting for review, so left empty", "`lrcourse grade` says why."
-    elif standing.state is State.MISSING and standing.score == 0:
+    elif final.state is State.MISSING and final.score == 0:
         yield "missing, so given 0", ""
-    elif remark := _of_state(name, standing):
+    elif remark := _of_state(name, final):
         yield remark
-    if standing.lateness.unknown:  # Also said of unmarked work, to save another round.
-        yield _of_lateness(name, standing.lateness.unknown)
-    if standing.outdated_days_late:
+    if final.lateness.unknown:  # Also said of unmarked work, to save another round.
+        yield _of_lateness(name, final.lateness.unknown)
+    if final.outdated_days_late:
         keep = f"`lrcourse attempts {name} STUDENT --keep-days-late`"
         yield (
             "with a days_late that was for another attempt, so is not used",
             f"Change or remove it, or run {keep}.",
         )
-    if standing.penalty:
+    if final.penalty:
         yield "penalised as late", ""
-    if standing.unmarked:
+    if final.unmarked:
         yield "exported without unmarked answers", "Left out: <pending>."
 
 
-def _of_state(name: str, standing: Standing) -> tuple[str, str] | None:
+def _of_state(name: str, final: FinalScore) -> tuple[str, str] | None:
     place = _place(name)
     zero = f"To give 0 to all who have no work, put missing_is_zero = true {place}."
-    match standing.state:
+    match final.state:
         case State.UNGRADED:
             return "not graded yet, so left empty", "Run `lrcourse grade`."
         case State.REVIEW:
             return "pending, so left empty", f"Waiting: <pending>. {_MARK}"
         case State.UNMATCHED:
-            return "left empty, as work that is not collected may be theirs", standing.why
-        case State.GROUP if standing.folder:
-            return "left empty, as their group has more than one submission", standing.why
+            return "left empty, as work that is not collected may be theirs", final.why
+        case State.GROUP if final.folder:
+            return "left empty, as their group has more than one submission", final.why
         case State.GROUP:
             then = f"{standing.why} If there are groups, list them as `groups`. {zero}"
             return "with no work, left empty as they may be in a group", then
@@ -76,7 +76,7 @@ def _of_state(name: str, standing: Standing) -> tuple[str, str] | None:
         case State.REMOVED:
             then = f"Their marks are kept, and count again if it is put back. {zero}"
             return "left empty, as their folder is no longer in submitted/", then
-        case State.MISSING if standing.has_due_date:
+        case State.MISSING if final.has_due_date:
             return "missing, and left empty", "Nothing is collected yet."
         case State.MISSING:
             return "missing, and left empty", f"For a 0, give a due date {place}."

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from lrcourse.lms.clock import clock_time
-from lrcourse.lms.names import squash, tidy
 from lrcourse.lms.table import Table, refuse_other_languages, roles
+from lrcourse.model.names import squash, tidy
 
 KINDS = {
     "canvas": "Canvas gradebook",

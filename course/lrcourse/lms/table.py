@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
-from lrcourse.lms.names import squash
+from lrcourse.model.names import squash
 
 MAX_BYTES = 20_000_000
 

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 
-from lrcourse.errors import CourseError, SetAside
-from lrcourse.folder import Assignment
-from lrcourse.lms.attempts import OUR_FILES, digest
 from lrcourse.lms.download import ZIP_ERRORS, Entry, in_zip
+from lrcourse.model.errors import CourseError, SetAside
+from lrcourse.model.folder import Assignment
+from lrcourse.store.attempts import OUR_FILES, digest
 
 MAX_FILES = 100  # In one submission.
 MAX_SUBMISSION_BYTES = 200_000_000

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from lrcourse.lms.clock import clock_time
-from lrcourse.lms.names import anonymous_id, is_name_of, squash
-from lrcourse.lms.roster import Roster
 from lrcourse.lms.sheet import Sheet, extension_in
+from lrcourse.model.names import anonymous_id, is_name_of, squash
+from lrcourse.store.roster import Roster
 
 _MINUTES = {"year": 365 * 1440, "day": 1440, "hour": 60, "min": 1, "sec": 0}
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from lrcheck.call import TIMEOUT, CallResult
+from lrcheck.hints.refine import refine_hint
+from lrcheck.judge import judge
 from lrcourse.authoring.exercise import Exercise
 from lrcourse.marking.checks import Checks, seed_from
 from lrcourse.marking.readings import Reading
 from lrcourse.sandbox.session import Call, StandIn
-from lrlib.checking.outcome import TIMEOUT, Outcome
-from lrlib.checking.refine_hint import refine_hint
-from lrlib.checking.verdict import judge
 
-_NOT_TRIED = Outcome(raised=(TIMEOUT,), error="not tried, as an earlier call never finished")
+_NOT_TRIED = CallResult(raised=(TIMEOUT,), error="not tried, as an earlier call never finished")
 
 
 class Attempt:
@@ -34,7 +34,7 @@ class Attempt:
         self.own_seed: int | None = seed_from(seed, "the student's own randomness") % 2**32
         self.borrowed: set[str] = set()
         self.called: set[str] = set()
-        self.errors: list[Outcome] = []
+        self.errors: list[CallResult] = []
         self.results = checks.run(exercise, self, seed)
         self.verdict = judge(exercise.name, self.results, exercise.mistakes)
 
@@ -46,7 +46,7 @@ class Attempt:
     def timed_out(self) -> bool:
         return any(TIMEOUT in error.raised for error in self.errors)
 
-    def __call__(self, arguments: tuple[Any, ...], source: str = "") -> Outcome:
+    def __call__(self, arguments: tuple[Any, ...], source: str = "") -> CallResult:
         if self.timed_out:
             return _NOT_TRIED
         session, seed, self.own_seed = self.reading.session, self.own_seed, None
@@ -65,9 +65,9 @@ class Attempt:
         refine_hint(name, source, verdict, self.results, probes, self, mistakes)
         if not verdict.mistake:
             same_for_all = self.checks.run(self.exercise, self, "specimen")
-            for loss in judge(name, same_for_all, []).losses[:1]:
-                verdict.specimen = [loss.call, loss.got, loss.expected]
+            for failed in judge(name, same_for_all, []).failures[:1]:
+                verdict.example = [failed.call, failed.got, failed.expected]
 
-    def _borrow(self, name: str, arguments: tuple[Any, ...]) -> Outcome:
+    def _borrow(self, name: str, arguments: tuple[Any, ...]) -> CallResult:
         self.borrowed.add(name)
         return self.solution(name, arguments)

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from lrcheck.case import CheckResult
 from lrcourse.authoring.exercise import Exercise, title_of
 from lrcourse.authoring.student import Answer, CheckFailed, Student
-from lrcourse.errors import CourseError, SetAside
-from lrlib.checking.trial import CheckResult
+from lrcourse.model.errors import CourseError, SetAside
 
 STUDENT = pytest.StashKey[Student]()
 

@@ -1,10 +1,10 @@
 """Choose among several notebooks in one folder, without a guess."""
 
-from lrcourse.errors import SetAside
-from lrcourse.marking.marks import Mark
+from lrcourse.model.errors import SetAside
+from lrcourse.store.marks import AutoMark
 
 
-def choose_notebook(graded: dict[str, dict[str, Mark]]) -> str:
+def choose_notebook(graded: dict[str, dict[str, AutoMark]]) -> str:
     """Return the first file that loses nothing of what any other holds."""
     for file, marks in graded.items():
         pairs = [(marks.get(name), mark) for each in graded.values() for name, mark in each.items()]
@@ -13,7 +13,7 @@ def choose_notebook(graded: dict[str, dict[str, Mark]]) -> str:
     raise SetAside(f"Several notebooks hold different answers: {', '.join(graded)}. Keep only one.")
 
 
-def _holds_as_much(ours: Mark | None, theirs: Mark) -> bool:
+def _holds_as_much(ours: AutoMark | None, theirs: AutoMark) -> bool:
     if theirs.verdict.status == "blank":
         return True
     if ours is None or ours.verdict.status == "blank":

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
 
-from lrcourse.errors import SetAside
+from lrcheck.judge import Verdict
 from lrcourse.marking.attempt import Attempt
 from lrcourse.marking.checks import Checks, seed_from
 from lrcourse.marking.readings import Reading, Readings
 from lrcourse.marking.unanswered import set_aside_if_the_grader_is_the_cause, unanswered
+from lrcourse.model.errors import SetAside
 from lrcourse.sandbox.budget import EXERCISE_SHARE, HINT_SHARE
 from lrcourse.sandbox.session import StandIn
-from lrlib.checking.verdict import Verdict
 
 
 class NotebookMarker:
@@ -41,7 +41,7 @@ class NotebookMarker:
                 self.failed.append(name)
         # Only now, as these further calls could disturb what a later answer relies on.
         for name, attempt in self.graded.items():
-            if verdicts[name].losses and not attempt.exercise.letters:
+            if verdicts[name].failures and not attempt.exercise.letters:
                 stub = next(each.python for each in session.program.blocks if each.answers == name)
                 with suppress(SetAside), budget.part(HINT_SHARE):
                     attempt.improve_hints(stub)

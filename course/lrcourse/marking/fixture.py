@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pytest
 
+from lrcheck.case import CheckResult
 from lrcourse.authoring.solutions import load_solutions
 from lrcourse.authoring.student import Student
 from lrcourse.marking.checks import STUDENT, seed_from
-from lrlib.checking.trial import CheckResult
 
 
 @pytest.fixture

@@ -5,26 +5,26 @@ import traceback
 from functools import lru_cache, partial
 from typing import Any
 
-from lrcourse.errors import CourseError, SetAside
-from lrcourse.files import write_whole
-from lrcourse.folder import Assignment
-from lrcourse.intake.editions import added_later, all_given, never_given
-from lrcourse.intake.notebook import Cell, points_of, read_course_cells, written_cells
-from lrcourse.intake.program import CourseCode, StudentCode
-from lrcourse.intake.submission import Submission, fingerprint, read_submission
-from lrcourse.intake.written import written_answer
+from lrcheck.call import CallResult
+from lrcheck.judge import Verdict
+from lrcheck.values import as_numbers
 from lrcourse.marking.checks import Checks, seed_from
 from lrcourse.marking.copies import choose_notebook
 from lrcourse.marking.exercises import NotebookMarker
-from lrcourse.marking.marks import Mark, Marks, engine_fingerprint, material_fingerprint
 from lrcourse.marking.readings import Readings
-from lrcourse.reporting.autograded import autograded_notebook
+from lrcourse.model.errors import CourseError, SetAside
+from lrcourse.model.files import write_whole
+from lrcourse.model.folder import Assignment
+from lrcourse.notebook.cells import Cell, points_of, read_course_cells, written_cells
+from lrcourse.notebook.program import CourseCode, StudentCode
+from lrcourse.notebook.submission import Submission, fingerprint, read_submission
+from lrcourse.notebook.written import written_answer
 from lrcourse.sandbox.budget import SUBMISSION_SHARE, TimeBudget
 from lrcourse.sandbox.launcher import Launcher
 from lrcourse.sandbox.session import Call, Session, translate
-from lrlib.checking.outcome import Outcome
-from lrlib.checking.values import as_numbers
-from lrlib.checking.verdict import Verdict
+from lrcourse.store.autograded import autograded_notebook
+from lrcourse.store.editions import added_later, all_given, never_given
+from lrcourse.store.marks import AutoMark, AutoMarks, engine_fingerprint, material_fingerprint
 
 
 class Marker:
@@ -63,7 +63,7 @@ class Marker:
             self.course.exercises, "It has no solution in the source notebook."
         )
 
-    def grade(self, student: str) -> Marks:
+    def grade(self, student: str) -> AutoMarks:
         folder = self.assignment.submitted(student)
         files, work = fingerprint(folder), Submission()
         file = set_aside = ""
@@ -78,7 +78,7 @@ class Marker:
                 cause = SetAside(f"The grader itself failed on it, with {cause!r}.")
             set_aside, exercises = str(cause), self._for_the_instructor(work)
         left_out = [name for name in self.points if name not in exercises]
-        marks = Marks(
+        marks = AutoMarks(
             files.notebooks, *self.tools, file, exercises, set_aside, files.scripts, left_out
         )
         cells = work.notebooks.get(file) or next(iter(work.notebooks.values()), [])
@@ -110,7 +110,7 @@ class Marker:
             elif verdict.status != "correct":
                 self.faults[name] = f"The course's own solution of {name} fails its checks."
 
-    def _mark_submission(self, student: str, work: Submission) -> tuple[str, dict[str, Mark]]:
+    def _mark_submission(self, student: str, work: Submission) -> tuple[str, dict[str, AutoMark]]:
         if work.problem:
             raise SetAside(work.problem)
         budget = TimeBudget(self.seconds, SUBMISSION_SHARE)
@@ -119,10 +119,10 @@ class Marker:
         for name, mark in marks.items():
             if mark.verdict.status == "blank" and (scripts := work.scripts_with(name)):
                 verdict = Verdict("review", note=f"It is not in the notebook, but in {scripts[0]}.")
-                marks[name] = Mark(mark.points, verdict, work.shown_for(name), mark.kind)
+                marks[name] = AutoMark(mark.points, verdict, work.shown_for(name), mark.kind)
         return file, marks
 
-    def _mark(self, student: str, cells: list[Cell], budget: TimeBudget) -> dict[str, Mark]:
+    def _mark(self, student: str, cells: list[Cell], budget: TimeBudget) -> dict[str, AutoMark]:
         translated = lru_cache(partial(translate, self.launcher, budget))
         code = StudentCode(self.course, cells, translated)
         seed = str(seed_from(self.secret, student, self.assignment.name))
@@ -133,18 +133,18 @@ class Marker:
                 if name in self.faults:
                     verdict = Verdict("review", note=self.faults[name])
                 source = marker.source(name)
-                marks[name] = Mark(self.points[name], verdict, source, self.kinds[name])
+                marks[name] = AutoMark(self.points[name], verdict, source, self.kinds[name])
         # An answer counts even if nothing shows that the student was given its exercise.
         left_out = [x for x in never_given(self.added, cells) if x in marks and not marks[x].source]
         return {name: marks[name] for name in self.points if name not in left_out}
 
-    def _written(self, name: str, cells: list[Cell]) -> Mark:
+    def _written(self, name: str, cells: list[Cell]) -> AutoMark:
         text = written_answer(name, self.given, cells)
         note = "No answer was found under its heading. It may be elsewhere." if text is None else ""
         verdict = Verdict("blank" if text == "" else "review", note=note)
-        return Mark(self.points[name], verdict, text or "", "written")
+        return AutoMark(self.points[name], verdict, text or "", "written")
 
-    def _for_the_instructor(self, work: Submission) -> dict[str, Mark]:
+    def _for_the_instructor(self, work: Submission) -> dict[str, AutoMark]:
         """Leave every exercise to be marked by hand, with whatever the student has for it."""
         everything = [cell for cells in work.notebooks.values() for cell in cells]
         left_out = never_given(self.added, everything) if everything else []
@@ -155,10 +155,10 @@ class Marker:
                 texts = (written_answer(name, self.given, x) for x in work.notebooks.values())
                 source = "\n\n".join(dict.fromkeys(filter(None, texts)))
             if source or name not in left_out:
-                marks[name] = Mark(self.points[name], Verdict("review"), source, kind)
+                marks[name] = AutoMark(self.points[name], Verdict("review"), source, kind)
         return marks
 
-    def _solution(self, name: str, arguments: tuple[Any, ...]) -> Outcome:
+    def _solution(self, name: str, arguments: tuple[Any, ...]) -> CallResult:
         if name in self.faults:
             raise SetAside(self.faults[name])
         # A student who works in lists hands lists to their earlier functions.

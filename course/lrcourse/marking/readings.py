@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from typing import NamedTuple
 
-from lrcourse.intake.program import Block, StudentCode
+from lrcourse.notebook.program import Block, StudentCode
 from lrcourse.sandbox.budget import TimeBudget
 from lrcourse.sandbox.launcher import Launcher
 from lrcourse.sandbox.session import Session

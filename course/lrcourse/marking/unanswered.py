@@ -1,9 +1,9 @@
 """Say why an answer is missing or fails, where the cause lies outside the function itself."""
 
-from lrcourse.errors import SetAside
+from lrcheck.call import CallResult
+from lrcheck.judge import FailedCheck, Verdict
+from lrcourse.model.errors import SetAside
 from lrcourse.sandbox.session import Session
-from lrlib.checking.outcome import Outcome
-from lrlib.checking.verdict import Loss, Verdict
 
 
 def unanswered(session: Session, name: str) -> Verdict:
@@ -24,7 +24,7 @@ def unanswered(session: Session, name: str) -> Verdict:
     return Verdict("blank", note=f"No function is called {name}. Was it renamed?")
 
 
-def set_aside_if_the_grader_is_the_cause(session: Session, errors: list[Outcome]) -> None:
+def set_aside_if_the_grader_is_the_cause(session: Session, errors: list[CallResult]) -> None:
     """What works on the student's machine, and is missing or forbidden here, is no mistake."""
     causes = {id(error): error for error in errors}
     waiting = list(errors)
@@ -44,4 +44,4 @@ def set_aside_if_the_grader_is_the_cause(session: Session, errors: list[Outcome]
 
 def _not_defined(mistake: str, error: str) -> Verdict:
     hint = "Python could not run this cell, so the function does not exist. Run it and see."
-    return Verdict("wrong", losses=[Loss("the cell runs", "", error, "", mistake, hint)])
+    return Verdict("wrong", failures=[FailedCheck("the cell runs", "", error, "", mistake, hint)])

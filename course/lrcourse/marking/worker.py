@@ -14,8 +14,8 @@ from contextlib import ExitStack, closing, suppress
 from functools import cached_property
 from typing import IO, TYPE_CHECKING, TypeVar
 
-from lrcourse.errors import CourseError
-from lrcourse.folder import Assignment
+from lrcourse.model.errors import CourseError
+from lrcourse.model.folder import Assignment
 from lrcourse.sandbox.system import ONE_THREAD
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class Worker:
         _write(self.process.stdin, message)
 
 
-class Desk(ExitStack):
+class WorkerContext(ExitStack):
     """What a task has to work with."""
 
     def __init__(self, assignment: Assignment, checks: "Checks", confined: bool) -> None:
@@ -93,10 +93,10 @@ def _serve(requests: IO[bytes], replies: IO[bytes]) -> None:
 
     def work(checks: Checks) -> None:
         gc.freeze()  # The libraries are here to stay, so spare the collector their objects.
-        with Desk(assignment, checks, confined) as desk:
+        with WorkerContext(assignment, checks, confined) as context:
             while True:
                 task, arguments = pickle.load(requests)
-                _write(replies, task(desk, *arguments))
+                _write(replies, task(context, *arguments))
 
     Checks(assignment.checks, work).open()
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from lrcourse.errors import SetAside
+from lrcourse.model.errors import SetAside
 
 # In multiples of the limit for one call.
 SUBMISSION_SHARE = 15

@@ -14,8 +14,8 @@ from typing import Any
 
 import psutil
 
-from lrcourse.errors import CourseError, NoConfinement
-from lrcourse.folder import MATERIAL, SECRET_FILE, Course
+from lrcourse.model.errors import CourseError, NoConfinement
+from lrcourse.model.folder import MATERIAL, SECRET_FILE, Course
 from lrcourse.sandbox import system, wire
 from lrcourse.sandbox.budget import TimeBudget
 from lrcourse.sandbox.process import Process, Stopped

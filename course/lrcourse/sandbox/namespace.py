@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from types import ModuleType
 from typing import Any
 
-from lrcourse.intake.syntax import top_level
-from lrlib.checking.practice import is_blank
+from lrcheck.practice.check import is_blank
+from lrcourse.notebook.syntax import top_level
 
 _BUILTINS = {name: value for name, value in vars(builtins).items() if name[0] != "_"}
 

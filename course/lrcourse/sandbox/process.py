@@ -10,10 +10,10 @@ from typing import Any
 
 import psutil
 
-from lrcourse.errors import SetAside
+from lrcheck.call import CRASH, TIMEOUT, CallResult
+from lrcourse.model.errors import SetAside
 from lrcourse.sandbox import wire
 from lrcourse.sandbox.budget import TimeBudget
-from lrlib.checking.outcome import CRASH, TIMEOUT, Outcome
 
 MAX_THREADS = 64
 MAX_SCRATCH_BYTES = 64_000_000
@@ -25,7 +25,7 @@ class Stopped(Exception):
     """The process is of no more use. `outcome` says why."""
 
     def __init__(self, kind: str, reason: str) -> None:
-        self.outcome = Outcome(raised=(kind,), error=reason)
+        self.outcome = CallResult(raised=(kind,), error=reason)
 
 
 class Process:

@@ -13,13 +13,13 @@ import numpy.random
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from lrcourse.intake.magics import without_magics
+from lrcheck.call import CallResult, observe
+from lrcheck.hints.guard import Budget, edited
+from lrcheck.values import decode, encode
+from lrcheck.watch import Watch
+from lrcourse.notebook.magics import without_magics
 from lrcourse.sandbox import probe, wire
 from lrcourse.sandbox.namespace import ForgivingNamespace, Namespace
-from lrlib.checking.guard import Budget, edited
-from lrlib.checking.outcome import Outcome, observe
-from lrlib.checking.values import decode, encode
-from lrlib.checking.watch import Watch
 
 
 class Runner:
@@ -52,7 +52,7 @@ class Runner:
         try:
             self.namespace.run(block, index)
         except BaseException as error:
-            return Outcome.of_error(error).to_data()
+            return CallResult.of_error(error).to_data()
         return None
 
     def finish(self) -> dict[str, list[int]]:
@@ -94,7 +94,7 @@ class Runner:
             if keywords or len(arguments) > len(inspect.signature(stub).parameters):
                 return own(*arguments, **keywords)  # Only it knows what its extra options mean.
             wire.send(self.channel, ["ask", name, encode(arguments)])
-            outcome = Outcome.from_data(wire.receive(self.channel))
+            outcome = CallResult.from_data(wire.receive(self.channel))
             if outcome.raised:
                 kinds = (vars(builtins)[kind] for kind in outcome.raised if kind in vars(builtins))
                 raise next(kinds, RuntimeError)(f"{name} cannot work with these arguments")

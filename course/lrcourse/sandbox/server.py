@@ -18,9 +18,9 @@ from typing import Any
 
 import psutil
 
+from lrcheck.watch import notices_for
 from lrcourse.sandbox import system, wire
 from lrcourse.sandbox.runner import Runner
-from lrlib.checking.watch import notices_for
 
 
 def main() -> None:

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from lrcourse.errors import SetAside
-from lrcourse.intake.program import Block, Program
-from lrcourse.intake.statements import Statement
+from lrcheck.call import CallResult
+from lrcheck.values import decode, encode
+from lrcourse.model.errors import SetAside
+from lrcourse.notebook.program import Block, Program
+from lrcourse.notebook.statements import Statement
 from lrcourse.sandbox.budget import SCRATCH_SHARE, TimeBudget
 from lrcourse.sandbox.launcher import Launcher
 from lrcourse.sandbox.process import Process, Stopped
-from lrlib.checking.outcome import Outcome
-from lrlib.checking.values import decode, encode
 
-StandIn = Callable[[str, tuple[Any, ...]], Outcome]
+StandIn = Callable[[str, tuple[Any, ...]], CallResult]
 
 
 class Call(NamedTuple):
@@ -40,7 +40,7 @@ class Session:
     def __init__(self, launcher: Launcher, program: Program, budget: TimeBudget) -> None:
         self.launcher, self.program, self.budget = launcher, program, budget
         self.process: Process | None = None
-        self.errors: dict[Statement, Outcome] = {}
+        self.errors: dict[Statement, CallResult] = {}
         self.left_out: set[Statement] = set()
         self.answers: dict[str, Found] = {}
 
@@ -63,7 +63,7 @@ class Session:
         stand_in: StandIn | None = None,
         source: str = "",
         seed: int | None = None,
-    ) -> Outcome:
+    ) -> CallResult:
         """Call an answer, or the edited `source` of it. `seed` restarts its own randomness."""
 
         def answer(asked: str, data: Any) -> list[Any]:
@@ -74,7 +74,7 @@ class Session:
 
         request, seconds = ["call", call, encode(arguments), source, seed], self.budget.seconds
         try:
-            outcome: Outcome = self.start().ask(request, seconds, Outcome.from_data, answer)
+            outcome: CallResult = self.start().ask(request, seconds, CallResult.from_data, answer)
         except Stopped as stop:
             outcome = stop.outcome
         except SetAside:
@@ -116,11 +116,13 @@ class Session:
             raise SetAside(f"The notebook could not be run ({stop.outcome.error}).") from None
         return True
 
-    def _run(self, process: Process, statement: Statement, request: list[Any]) -> Outcome | None:
+    def _run(self, process: Process, statement: Statement, request: list[Any]) -> CallResult | None:
         seconds = self.budget.seconds * (1 if statement in self.program.needed else SCRATCH_SHARE)
         try:
-            error: Outcome | None = process.ask(
-                request, seconds, lambda reply: None if reply is None else Outcome.from_data(reply)
+            error: CallResult | None = process.ask(
+                request,
+                seconds,
+                lambda reply: None if reply is None else CallResult.from_data(reply),
             )
         except Stopped as stop:
             return stop.outcome
@@ -149,6 +151,6 @@ def translate(launcher: Launcher, budget: TimeBudget, source: str) -> str:
             budget.spend(budget.seconds * SCRATCH_SHARE / 20)  # Nor is a new process free.
 
 
-def _fatal(outcome: Outcome) -> bool:
+def _fatal(outcome: CallResult) -> bool:
     # Whatever filled the memory may still hold it.
     return outcome.stopped or "MemoryError" in outcome.raised

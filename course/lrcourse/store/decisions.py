@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from lrcourse.errors import CourseError
-from lrcourse.files import write_whole
-from lrcourse.folder import Assignment
+from lrcourse.model.errors import CourseError
+from lrcourse.model.files import write_whole
+from lrcourse.model.folder import Assignment
 
 FORMAT = 1
 

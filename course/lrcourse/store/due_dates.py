@@ -6,8 +6,8 @@ from typing import NamedTuple
 from nbgrader import api
 from sqlalchemy import select
 
-from lrcourse import gradebook
-from lrcourse.folder import Assignment
+from lrcourse.model.folder import Assignment
+from lrcourse.store import gradebook
 
 
 class GradebookDates(NamedTuple):

@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.transforms import Transform
 
+from lrcheck.values import show
 from lrlib.checking.measures import Drawing
-from lrlib.checking.values import show
 from lrlib.inputs import Floats
 
 _NO_STYLE = ("None", "none", "", " ", None)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from lrlib.checking.values import show
+from lrcheck.values import show
 from lrlib.inputs import Floats
 
 

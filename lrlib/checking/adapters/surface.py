@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lrlib.checking.values import show
+from lrcheck.values import show
 from lrlib.inputs import Floats
 
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from lrcheck.values import show
 from lrlib import symbols
-from lrlib.checking.values import show
 from lrlib.inputs import Floats
 
 

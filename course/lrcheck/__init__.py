@@ -1,0 +1,1 @@
+"""Compare an answer with what is expected, and explain the difference. Students get this too."""

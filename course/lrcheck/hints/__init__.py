@@ -1,0 +1,1 @@
+"""Say what is wrong with an answer. Nothing here changes a mark."""

@@ -1,0 +1,167 @@
+"""Look in the code for the cause of something that a call was seen to do.
+
+Each function gives words for a hint, or "" if the code does not show the cause.
+"""
+
+import ast
+import builtins
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from lrcheck.case import CaseResult
+from lrcheck.hints.answer import Code, sentences
+from lrcheck.hints.edits import last_name, names_in, variables
+from lrcheck.hints.reading import IN_PLACE, MODULES
+
+
+def place_of_error(code: Code, failure: CaseResult, line: int) -> str:
+    error = failure.outcome.error
+    if "RecursionError" in failure.outcome.raised:
+        calls = [n for n in code.nodes(ast.Call) if last_name(n.func) == code.function.name]
+        return code.look_at(calls[0]) if calls else ""
+    if line:
+        about_shapes = re.search("shape|dimension|bounds", error)
+        return sentences(
+            f"Look at {code.line(line)}", _shapes(code, failure) if about_shapes else ""
+        )
+    if inside := re.search(r"of the cell, in (\w+)\)$", error):
+        calls = [node for node in code.nodes(ast.Call) if last_name(node.func) == inside[1]]
+        words = f"This happens inside your `{inside[1]}`. What values do you pass on?"
+        return sentences(words, code.look_at(calls[0]) if len(calls) == 1 else "")
+    return ""
+
+
+def _shapes(code: Code, failure: CaseResult) -> str:
+    arrays = {k: v for k, v in _arguments(code, failure).items() if isinstance(v, np.ndarray)}
+    shapes = ", ".join(f"`{name}` {array.shape}" for name, array in arrays.items())
+    return f"The arguments came with these shapes: {shapes}." if shapes else ""
+
+
+def _arguments(code: Code, failure: CaseResult) -> dict[str, Any]:
+    """Return the failed call's arguments by name, unless an adapter has replaced them."""
+    given = () if failure.case.adapter else failure.case.calls[0]
+    return dict(zip(code.parameters, given, strict=False))
+
+
+def endless_loop(code: Code, line: int) -> str:
+    loops = code.nodes(ast.While, ast.For)
+    running = [loop for loop in loops if loop.lineno <= line <= loop.end_lineno or not line]
+    for loop in running:
+        items = last_name(getattr(loop, "iter", None))
+        if items and f" {items}.append(" in ast.unparse(loop):
+            return sentences("This loop adds to the list that it runs over.", code.look_at(loop))
+    whiles = [loop for loop in running if isinstance(loop, ast.While)]
+    if len(whiles) == 1:
+        words = f"What would make `{ast.unparse(whiles[0].test)}` false, and does that happen?"
+        return sentences(words, code.look_at(whiles[0]))
+    return f"It was stopped at {code.line(line)}" if line else ""
+
+
+def changed_argument(code: Code, failure: CaseResult) -> str:
+    numbers = {name for name, value in _arguments(code, failure).items() if np.isscalar(value)}
+    for name, line in _changes(code, {*code.parameters} - numbers):
+        return f"The caller's `{name}` is changed in {code.line(line.lineno)}"
+    return ""
+
+
+def symbols_for_numbers(code: Code, failure: CaseResult) -> str:
+    for node in code.nodes(ast.Call) if not failure.case.adapter else ():
+        if last_name(node.func) == "sum_i":
+            words = "`sum_i` is only for the steps that are written in symbols. This exercise gets "
+            return sentences(f"{words}arrays of numbers, which NumPy adds up.", code.look_at(node))
+    return ""
+
+
+def kept_between_calls(code: Code) -> str:
+    """Tell of a list or a total that is changed and used, but not made anew for each call."""
+    defaults = zip(code.parameters[::-1], code.function.args.defaults[::-1], strict=False)
+    names = {name for name, default in defaults if isinstance(default, ast.List)}
+    names |= {node.id for node in _outside_names(code)}
+    names |= {name for node in code.nodes(ast.Global) for name in node.names}
+    for name, line in _changes(code, names):
+        if any(node.id == name and node.lineno > line.lineno for node in code.nodes(ast.Name)):
+            words = f"`{name}` is made outside the function, so it keeps what earlier calls left."
+            return sentences(words, code.look_at(line))
+    return ""
+
+
+def outside_data(code: Code) -> str:
+    for node in _outside_names(code):
+        return f"`{node.id}` comes from the notebook, not from the function's arguments."
+    return ""
+
+
+def unused_arguments(code: Code, failure: CaseResult) -> str:
+    # An adapter may add arguments that an answer can do without, and a free choice needs not all.
+    if len(code.parameters) != len(failure.case.calls[0]) or failure.case.labels:
+        return ""
+    read: set[str] = set()
+    replaced: set[str] = set()
+    for line in code.function.body:
+        if isinstance(line, ast.Assign) and all(isinstance(t, ast.Name) for t in line.targets):
+            read |= names_in(line.value) - replaced
+            replaced |= names_in(line) - names_in(line.value)
+        else:
+            read |= names_in(line) - replaced
+    unused = [name for name in code.parameters if name not in read]
+    for node in (node for node in code.nodes(ast.Name) if node.id in unused):
+        return f"The value given for `{node.id}` is replaced, before any use, in {code.line(node.lineno)}"
+    names = " or ".join(f"`{name}`" for name in unused)
+    return f"Your function never uses the value given for {names}." if unused else ""
+
+
+def no_result(code: Code) -> str:
+    returns = code.nodes(ast.Return)
+    empty = [node for node in returns if not node.value or ast.unparse(node.value) == "None"]
+    if len(empty) == len(returns):
+        prints = any(last_name(node.func) == "print" for node in code.nodes(ast.Call))
+        why = "Printing a value does not return it." if prints else ""
+        return sentences("Nothing came back, as no line returns a value.", why)
+    if empty:
+        return sentences("None came back. When does this `return` run?", code.look_at(empty[0]))
+    if not isinstance(code.function.body[-1], ast.Return):
+        return "Nothing came back: this call reached the end without meeting a `return`."
+    return sentences("The value that you return is None.", code.look_at(returns[-1]))
+
+
+def _outside_names(code: Code) -> list[ast.Name]:
+    """Return the uses of data that the answer takes from the notebook."""
+    known = {*variables(code.function), *MODULES, *vars(builtins), "lrlib", "pi"}
+    for node in ast.walk(code.cell):
+        if isinstance(node, ast.alias | ast.FunctionDef):
+            known.add(getattr(node, "asname", None) or node.name)
+    tools = [node.func for node in code.nodes(ast.Call)]
+    # A name with a capital is a class or a constant.
+    names = [node for node in code.nodes(ast.Name) if len(node.id) == 1 or node.id.islower()]
+    return [node for node in names if node.id not in known and node not in tools]
+
+
+def _changes(code: Code, names: set[str]) -> Iterator[tuple[str, ast.stmt]]:
+    """Yield each line that changes one of the named values in place, with the value's name."""
+    origins = {each: each for each in names}
+    for line in code.nodes(ast.stmt):
+        target = None
+        match line:
+            case ast.Assign([ast.Name(alias)], value):
+                origins[alias] = origins.get(_viewed(value), "")
+            case ast.AugAssign(ast.Subscript(changed)) | ast.Assign([ast.Subscript(changed)]):
+                target = changed
+            case ast.AugAssign(changed):
+                target = changed
+            case ast.Expr(ast.Call(ast.Attribute(changed, method))) if method in IN_PLACE:
+                target = changed
+        if origin := origins.get(_viewed(target)):
+            yield origin, line
+
+
+def _viewed(node: Any) -> str:
+    """Return the name of the array that an expression shares its numbers with, if it does."""
+    match node:
+        case ast.Subscript(inner, index) if ":" in ast.unparse(index):
+            return _viewed(inner)
+        case ast.Attribute(inner, "T") | ast.Call(ast.Attribute(attr="asarray"), [inner, *_]):
+            return _viewed(inner)
+    return str(getattr(node, "id", ""))

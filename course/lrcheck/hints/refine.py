@@ -1,0 +1,143 @@
+"""Look further into a wrong answer, to say where the slip is. This never changes a mark."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from lrcheck.case import CaseResult, CheckResult
+from lrcheck.hints import causes, errors
+from lrcheck.hints.answer import Code, read, sentences
+from lrcheck.hints.edits import ADVICE
+from lrcheck.hints.probes import Probe, symptom
+from lrcheck.hints.reading import Finding, findings
+from lrcheck.hints.search import Repair, Run, Search, two_known
+from lrcheck.hints.shapes import UNNAMED, Slip
+from lrcheck.judge import KnownMistake, Verdict
+
+# No edit could say more than these do.
+_COMPLETE = {"undefined_name", "stub_left_in", "endless_recursion", "out_of_memory", "unknown_word"}
+
+
+def refine_hint(
+    name: str,
+    source: str,
+    verdict: Verdict,
+    results: Sequence[CheckResult],
+    probes: Callable[[], Sequence[Probe]],
+    call: Run,
+    mistakes: Sequence[KnownMistake],
+) -> None:
+    """Improve the verdict's hints. `source` is the cell that defines the answer."""
+    trials = [trial for result in results for trial in result.trials]
+    if not verdict.failures or not trials:
+        return
+    first = verdict.failures[0]
+    failure = next((result.failure for result in results if result.failure), trials[0])
+    mistakes_by_result = [mistake for mistake in mistakes if not mistake.only_fails]
+    given, slip = Slip(first.mistake, first.hint.removesuffix(UNNAMED.hint)), None
+    if code := read(name, source):
+        known = given in [mistake.slip for mistake in mistakes]
+        with suppress(RecursionError):  # Code that is too deep to edit keeps its plainer hint.
+            search = Search(code.functions, trials, call, mistakes_by_result)
+            slip = _from_code(given, known, failure, code, search)
+    if not slip and not given.name:
+        slip = two_known(trials, mistakes_by_result)
+    if not slip and not given.name:
+        slip = symptom(probes(), lambda arguments: call(arguments, "")) or _contrast(results)
+        slip = slip and Slip(slip.name, sentences(given.hint, slip.hint))
+    if slip:
+        verdict.failures = [
+            replace(failed, mistake=slip.name, hint=slip.hint)
+            if failed.hint == first.hint
+            else failed
+            for failed in verdict.failures
+        ]
+
+
+def _from_code(
+    given: Slip, known: bool, failure: CaseResult, code: Code, search: Search
+) -> Slip | None:
+    """Return a better slip than the `given` one, from the surest evidence that there is."""
+    outcome, line = failure.outcome, errors.line_of(failure.outcome, code)
+    if words := causes.symbols_for_numbers(code, failure):
+        return Slip(given.name or "symbols_for_numbers", words)
+    if given.name == "ready_made":
+        return None
+    if outcome.stopped:
+        return Slip(given.name, sentences(given.hint, causes.endless_loop(code, line)))
+    if failure.right_result:
+        return Slip(given.name, sentences(given.hint, causes.changed_argument(code, failure)))
+    if given.name not in _COMPLETE and (words := causes.kept_between_calls(code)):
+        return Slip("keeps_old_values", words)
+    said, where = given.hint, ""
+    if outcome.raised and not known:
+        said, where = errors.explain(outcome, code)[1], causes.place_of_error(code, failure, line)
+    can_edit = not failure.case.measure and given.name not in _COMPLETE
+
+    if found := findings(code):
+        rest = ""
+        if can_edit and all(each.edit.new is not each.edit.old for each in found):
+            rest = _what_is_left(found, code, search)
+        elif outcome.raised and line not in {each.edit.at.lineno for each in found}:
+            rest = sentences(said, where)
+        shown = {each.edit.kind: each for each in reversed(found)}  # The first of each kind.
+        words = sentences(
+            *[sentences(w, code.look_at(e.at)) for w, e in [*shown.values()][::-1][:3]]
+        )
+        kind = given.name if outcome.raised or known else found[0].edit.kind
+        return Slip(kind, sentences(words, f"There is more. {rest}" if rest else ""))
+    if known:
+        return None
+    if given.name == "returns_none":
+        return Slip(given.name, causes.no_result(code))
+    unused, outside = causes.unused_arguments(code, failure), ""
+    if given.name not in _COMPLETE and "'function'" not in outcome.error:
+        outside = causes.outside_data(code)
+    if unused and (outside or "replaced" in unused):
+        return Slip(given.name or "ignores_an_argument", sentences(unused, outside))
+    if can_edit and (repair := search.repair(line)):
+        said = said if outcome.raised or (len(repair.edits) == 1 and not repair.rest) else ""
+        outside = outside if repair.edits[0].kind == "wrong_variable" else ""
+        hint = sentences(said, outside, _describe(repair, code))
+        return Slip(given.name or repair.edits[0].kind, hint)
+    if outcome.raised:
+        return Slip(given.name, sentences(said, outside, where))
+    if unused or outside:
+        return Slip(given.name or "ignores_an_argument", sentences(said, unused, outside))
+    return None
+
+
+def _what_is_left(found: list[Finding], code: Code, search: Search) -> str:
+    """Describe the slip that is still there once those that were seen in the code are undone."""
+    search.start_from(*(each.edit for each in found))
+    if not search.is_right() and (slip := search.known()):
+        return slip.hint
+    repair = search.repair()
+    return _describe(repair, code) if repair else ""
+
+
+def _describe(repair: Repair, code: Code) -> str:
+    parts = [sentences(ADVICE[edit.kind], code.look_at(edit.at)) for edit in repair.edits]
+    if repair.repeated:
+        return f"{parts[0]} The same slip is made more than once."
+    if repair.rest:
+        return (
+            f"{parts[0]} With that fixed, something else is still wrong. {repair.rest.hint}".strip()
+        )
+    return parts[0] if len(parts) == 1 else f"Two changes are needed. (1) {parts[0]} (2) {parts[1]}"
+
+
+def _contrast(results: Sequence[CheckResult]) -> Slip | None:
+    for result in results:
+        if all(trial.passed and not trial.case.measure for trial in result.trials):
+            return Slip("", f"It passes the check that {result.title}. What is different here?")
+    return None
+
+
+def typical(results: Sequence[CheckResult]) -> tuple[Any, ...]:
+    """Return the arguments for probes to vary: the last ordinary ones, and failed if possible."""
+    trials = [trial for result in results for trial in result.trials]
+    plain = [t for t in trials if not (t.case.measure or t.case.raises or t.case.adapter)]
+    failed = [trial for trial in plain if not trial.right_result]
+    return (failed or plain)[-1].case.calls[0] if plain else ()

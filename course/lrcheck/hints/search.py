@@ -1,0 +1,245 @@
+"""Search for the one or two small edits that would make an answer right.
+
+The search is bounded by its work, so a busy machine gives the same hint as an idle one.
+"""
+
+import ast
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lrcheck.call import CallResult
+from lrcheck.case import Case, CaseResult, close
+from lrcheck.hints.edits import ADVICE, Edit, apply, edits
+from lrcheck.hints.shapes import Slip, general_slip
+from lrcheck.judge import KnownMistake, agrees
+from lrcheck.values import flat
+from lrlib.inputs import Floats
+
+MAX_SINGLE_EDITS = 450
+MAX_WORK = 330_000  # Each call counts the characters of its code, and this much more:
+WORK_OF_A_CALL = 100
+
+# Calls the answer on some arguments or, given other source code for it, that instead.
+Run = Callable[[tuple[Any, ...], str], CallResult]
+
+# These can turn one slip into another, so only a full repair shows that they apply.
+_BROAD = {"extra_term", "off_by_one", "hard_coded_number", "missing_factor", "wrong_index"}
+# These undo a misuse of Python, and hardly ever spoil right code. A partial repair shows them.
+_SURE = {"shares_an_array", "loses_the_total", "value_not_stored", "needs_new_start", "pairs_all"}
+_SURE |= {"loops_over_values", "loops_over_positions", "reuses_a_name", "times_for_power"}
+_SURE |= {"not_an_inverse", "whole_number_array", "missing_root", "missing_inverse"}
+# For these it is enough that an error or a wrong shape goes away.
+_OF_TYPES = {"takes_all_results", "list_for_array", "adds_for_joins", "and_for_comma"}
+_OF_TYPES |= {"not_columns", "wrong_product", "pairs_all"}
+_RARE = {*[*ADVICE][[*ADVICE].index("wrong_operator") :]}
+# A result that is related to the right one in such a way is no accident.
+_NEARLY_RIGHT = {"flipped_sign", "swapped_results", "result_is_squared", "result_is_a_root"}
+_NEARLY_RIGHT |= {"n_times_too_large", "n_times_too_small", "upside_down", "rounds_result"}
+
+
+class Repair(NamedTuple):
+    edits: list[Edit]
+    rest: Slip | None = None  # What is still wrong after the edits.
+    repeated: bool = False  # Whether they all undo the same slip.
+
+
+class Search:
+    def __init__(
+        self,
+        functions: list[ast.FunctionDef],
+        trials: Sequence[CaseResult],
+        run: Run,
+        mistakes: Sequence[KnownMistake],
+    ) -> None:
+        self.functions, self.run, self.mistakes = functions, run, mistakes
+        plain = [trial for trial in trials if not trial.case.measure]
+        self.cases = [trial.case for trial in sorted(plain, key=lambda trial: trial.right_result)]
+        # Measures take too many calls to repeat, and without them a broad edit can pass by luck.
+        self.untrusted = _BROAD if len(plain) < len(trials) else set()
+        self.seen: dict[tuple[str, Case], CaseResult] = {}
+        self.sources: dict[tuple[int, ...], tuple[str, object]] = {}
+        self.work_left = MAX_WORK
+        self.stopped = False
+
+    def start_from(self, *changes: Edit) -> None:
+        """Take the changes as made, and put a case that still fails first."""
+        self.functions = apply(self.functions, *changes)
+        self.cases = [t.case for t in sorted(self._trials(), key=lambda trial: trial.right_result)]
+
+    def is_right(self, *changes: Edit, base: Any = None) -> bool:
+        if not all(trial.right_result for trial in self._trials(*changes, base=base)):
+            return False
+        for edit in changes:
+            others = [other for other in changes if other is not edit]
+            if (control := edit.control()) and all(
+                trial.right_result for trial in self._trials(*others, control, base=base)
+            ):
+                return False
+        return True
+
+    def known(self, *changes: Edit) -> Slip | None:
+        """Return the known mistake that the answer with `changes` behaves as, if there is one."""
+        if _is_telling(self._first(*changes)):
+            for mistake in self.mistakes:
+                if all(agrees(mistake, trial) for trial in self._trials(*changes)):
+                    return mistake.slip
+        return None
+
+    def repair(self, error_line: int = 0) -> Repair | None:
+        start = self._first()
+        # The fault does not show in a fresh copy of the answer, or the answer cannot be run safely.
+        if start.right_result or "Runaway" in start.outcome.raised:
+            return None
+        candidates = [edit for edit in edits(self.functions) if edit.kind not in self.untrusted]
+        if error_line:  # Later lines have not run.
+            candidates.sort(key=lambda edit: edit.at.lineno > error_line)
+        tried = []
+        for edit in candidates[:MAX_SINGLE_EDITS]:
+            if self.work_left <= 0:
+                break
+            if self.is_right(edit):
+                return Repair([edit])
+            trial = self._first(edit)
+            if _is_telling(trial) and not close(trial.outcome.value, start.outcome.value):
+                tried.append((edit, trial))
+        for group in _alike(candidates):
+            if self.work_left > 0 and self.is_right(*group):
+                return Repair(group, repeated=True)
+        # Two edits of one block cannot be made at once.
+        for first in [edit for edit in candidates if edit.kind == "reuses_a_name"][:4]:
+            base = apply(self.functions, first)
+            for second in (edit for edit in edits(base) if edit.kind == first.kind):
+                if self.work_left > 0 and self.is_right(second, base=base):
+                    return Repair([first, second], repeated=True)
+        return self._two_edits(start, tried) or self._one_of_two(start, tried)
+
+    def _two_edits(self, start: CaseResult, tried: list[tuple[Edit, CaseResult]]) -> Repair | None:
+        results = [flat(trial.outcome.value) for _, trial in tried]
+        places = _that_add_up(flat(start.outcome.value), flat(start.case.returns), results)
+        for first, second in islice(((tried[a][0], tried[b][0]) for a, b in places), 30):
+            if self.work_left > 0 and first.old is not second.old and self.is_right(first, second):
+                return Repair([first, second])
+        promise = [(self._promise(edit, trial, start), edit) for edit, trial in tried]
+        promise.sort(key=lambda pair: -pair[0])
+        steps = []
+        for first in [edit for score, edit in promise if score][:4]:
+            base = apply(self.functions, first)
+            steps += [(first, base, second) for second in edits(base)]
+        pairs = sorted(combinations(range(len(tried)), 2), key=sum)
+        guesses = [(tried[a][0], None, tried[b][0]) for a, b in pairs]
+        # An edit that came near gets its followers first, the likelier kinds before the rest.
+        for first, base, second in sorted(steps, key=lambda s: s[2].kind in _RARE) + guesses:
+            if self.work_left <= 0:
+                break
+            changes = [second] if base else [first, second]
+            usable = second.kind not in self.untrusted and first.old is not second.old
+            if usable and self.is_right(*changes, base=base):
+                return Repair([first, second])
+        return None
+
+    def _promise(self, edit: Edit, trial: CaseResult, start: CaseResult) -> int:
+        """Score how near an edit brings the answer to being right. 0 is for no sign of that."""
+        if edit.kind in _BROAD:
+            return 2 if _gains(start, trial) else 0
+        if _gains(start, trial) or general_slip([trial]).name in _NEARLY_RIGHT:
+            return 3
+        if any(agrees(mistake, trial) for mistake in self.mistakes):
+            return 3
+        # It takes away an error, or a wrong shape.
+        return int(_fits(trial) and not (_fits(start) and _is_telling(start)))
+
+    def _one_of_two(self, start: CaseResult, tried: list[tuple[Edit, CaseResult]]) -> Repair | None:
+        """Find an edit that plainly undoes one slip, although another is left."""
+        for edit, _ in tried:
+            if edit.kind in _SURE | _OF_TYPES and (slip := self.known(edit)):
+                return Repair([edit], slip)
+        for edit, trial in tried:
+            runs = edit.kind in _OF_TYPES and not (_fits(start) and _is_telling(start))
+            gains = edit.kind not in _BROAD and _gains(start, trial)
+            gains = gains and (_is_telling(start) or trial.right_result)
+            if (runs and all(_fits(t) for t in self._trials(edit) if not t.case.raises)) or (
+                gains and all(map(_gains, self._trials(), islice(self._trials(edit), 2)))
+            ):
+                return Repair([edit], Slip("", ""))
+        return None
+
+    def _first(self, *changes: Edit) -> CaseResult:
+        return next(self._trials(*changes))
+
+    def _trials(self, *changes: Edit, base: Any = None) -> Iterator[CaseResult]:
+        """Try the answer with `changes` on one case after another."""
+        base = base or self.functions
+        if (key := (id(base), *map(id, changes))) not in self.sources:
+            text = "\n".join(map(ast.unparse, apply(base, *changes)))
+            self.sources[key] = text, (base, changes)  # Kept, so that their ids stay in use.
+        source = self.sources[key][0]
+        for case in self.cases:
+            if (source, case) not in self.seen:
+                outcome = (
+                    CallResult(raised=("Runaway",))
+                    if self.stopped
+                    else self.run(case.calls[0], source)
+                )
+                self.stopped |= outcome.stopped
+                self.work_left -= MAX_WORK if self.stopped else WORK_OF_A_CALL + len(source)
+                self.seen[source, case] = CaseResult(case, [outcome])
+            yield self.seen[source, case]
+
+
+def two_known(trials: Sequence[CaseResult], mistakes: Sequence[KnownMistake]) -> Slip | None:
+    """Find the one pair of known mistakes whose effects together give the answer's results."""
+    plain = [trial for trial in trials if not (trial.case.measure or trial.case.raises)]
+    if len(plain) < 2:
+        return None
+    right = np.concatenate([flat(trial.case.returns) for trial in plain])
+    got = np.concatenate([flat(trial.outcome.value) for trial in plain])
+    results = [np.concatenate([flat(m.outcome(t.case).value) for t in plain]) for m in mistakes]
+    if len(pairs := _that_add_up(right, got, results)) != 1:
+        return None
+    first, second = (mistakes[place].slip for place in pairs[0])
+    return Slip(first.name, f"There are two slips. (1) {first.hint} (2) {second.hint}")
+
+
+def _that_add_up(old: Floats, goal: Floats, results: list[Floats]) -> list[list[int]]:
+    """Find pairs of results whose changes from `old`, added or multiplied, would give `goal`."""
+    if old.shape != goal.shape or not results:
+        return []
+    new = np.array([each if each.shape == old.shape else old * np.nan for each in results])
+    some = np.s_[:: len(old) // 12 + 1]  # A few entries are enough, and keep the table small.
+    old, goal, new = old[some], goal[some], new[:, some]
+    with np.errstate(all="ignore"):
+        partners = [goal + old - new, goal * old / new]
+        found = [np.isclose(p[:, None], new, rtol=1e-7, atol=1e-10).all(axis=2) for p in partners]
+    return sorted(np.argwhere(np.triu(found[0] | found[1], 1)).tolist(), key=sum)
+
+
+def _alike(candidates: list[Edit]) -> list[list[Edit]]:
+    groups = defaultdict(list)
+    for edit in candidates[:MAX_SINGLE_EDITS]:
+        groups[edit.likeness()].append(edit)
+    return [group for group in groups.values() if len({id(edit.old) for edit in group}) > 1][:60]
+
+
+def _is_telling(trial: CaseResult) -> bool:
+    """Tell whether a result is one that unrelated slips would not share, as they do 0 or NaN."""
+    numbers = flat(trial.outcome.value)
+    return bool(np.isfinite(numbers).all() and (abs(numbers) > 1e-9).any())
+
+
+def _fits(trial: CaseResult) -> bool:
+    return flat(trial.outcome.value).shape == flat(trial.case.returns).shape
+
+
+def _gains(before: CaseResult, after: CaseResult) -> bool:
+    """Tell whether more entries of a result are right than were, and none has gone wrong."""
+    right = flat(after.case.returns)
+
+    def hits(trial: CaseResult) -> Any:
+        got = flat(trial.outcome.value) if _fits(trial) else np.nan
+        return np.isclose(got, right, rtol=1e-8, atol=0) & (right % 1 != 0)
+
+    return bool((hits(after) >= hits(before)).all() and (hits(after) > hits(before)).any())

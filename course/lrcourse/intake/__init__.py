@@ -1,1 +1,0 @@
-"""Find and read what a student handed in, as data."""

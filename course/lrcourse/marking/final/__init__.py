@@ -1,0 +1,1 @@
+"""From marks to a final score: late, missing, excused and group work."""

@@ -1,0 +1,1 @@
+"""The course folder, its settings, and the types that all layers share."""

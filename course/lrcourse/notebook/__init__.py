@@ -1,0 +1,1 @@
+"""A notebook, read as data. Nothing here runs its code."""

@@ -1,0 +1,44 @@
+"""Write a student's feedback page."""
+
+import hashlib
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from lrcourse.model.files import write_whole
+from lrcourse.model.folder import Assignment
+from lrcourse.model.results import SubmissionResult
+from lrcourse.notebook.cells import coded_cells, read_course_cells
+from lrcourse.pages.templates import template
+
+_TEMPLATES = ("feedback.html", "page.css")
+
+
+class Feedback:
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment, settings = assignment, assignment.course.settings
+        # Only code is ever revealed, so a rubric cannot reach the page.
+        reveal = settings.of(assignment.name).reveal
+        cells = coded_cells(read_course_cells(assignment.source)) if reveal else {}
+        revealed = {name: cell.solution for name, cell in cells.items()}
+        self.shared = {"title": settings.title, "assignment": assignment.name, "revealed": revealed}
+        look = [Path(__file__).with_name(name).read_text("utf-8") for name in _TEMPLATES]
+        self.digest = hashlib.sha256(json.dumps([self.shared, look]).encode())
+
+    def page(self, student: str, result: SubmissionResult) -> str:
+        page = template("feedback.html").render(self.shared, student=student, result=result)
+        return page + self._ending(student, result)
+
+    def update(self, student: str, result: SubmissionResult) -> None:
+        """Write the page, unless its last line shows that it was made from the same facts."""
+        path = self.assignment.feedback(student)
+        with suppress(FileNotFoundError):
+            if path.read_bytes().endswith(self._ending(student, result).encode()):
+                return
+        write_whole(path, self.page(student, result))
+
+    def _ending(self, student: str, result: SubmissionResult) -> str:
+        digest = self.digest.copy()
+        entries = [(row.exercise, *row.entry) for row in result.rows]
+        digest.update(json.dumps([student, result.marks, entries], default=vars).encode())
+        return f"\n<!-- {digest.hexdigest()[:32]} -->\n"

@@ -1,1 +1,0 @@
-"""Tell students and instructors the results."""

@@ -1,0 +1,153 @@
+"""Keep the attempt that counts in `submitted/`, and the others in `attempts/`."""
+
+import hashlib
+import json
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from lrcourse.lms.labels import Label
+from lrcourse.model.errors import CourseError
+from lrcourse.model.files import write_whole
+from lrcourse.model.folder import Assignment
+
+RECORD, TIMESTAMP, SECRET = OUR_FILES = ".collected.json", "timestamp.txt", "submission_secret.txt"
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Where a folder's files came from. It is stored among them, so the two never part."""
+
+    label: Label
+    digest: str  # Of the files as they came, so that a repair by hand survives collecting again.
+    file_date: float = 0
+    collected: str = ""
+    saved: float = 0  # When its download was saved on this machine.
+    routes: tuple[str, ...] = ()  # The names under which feedback goes back to its senders.
+    sharing: tuple[str, ...] = ()  # The group that it was collected for.
+
+    @property
+    def id(self) -> str:
+        """Tells it from a later attempt, also one with the same files."""
+        if self.collected:
+            return f"{self.digest} {self.collected}"
+        return self.label.time or self.digest
+
+
+def digest(contents: Iterable[bytes]) -> str:
+    parts = sorted(hashlib.sha256(data).digest() for data in contents)
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+
+
+def read_attempt(folder: Path) -> Attempt | None:
+    try:
+        data = json.loads((folder / RECORD).read_bytes())
+        data |= {name: tuple(data.get(name, ())) for name in ("routes", "sharing")}
+        return Attempt(Label(**data.pop("label")), **data)
+    except FileNotFoundError:
+        return None
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise CourseError(f"{folder / RECORD} is damaged. Remove it and collect again.") from None
+
+
+def earlier(assignment: Assignment, student: str) -> Path:
+    return assignment.course.root / "attempts" / student / assignment.name
+
+
+def earlier_folders(assignment: Assignment, student: str) -> list[Path]:
+    folders = sorted(earlier(assignment, student).glob("*/"))
+    return [folder for folder in folders if not folder.name.startswith("withdrawn")]
+
+
+def staging(assignment: Assignment) -> Path:
+    """Return the folder that exists from the start of a `collect` until one has finished."""
+    return assignment.course.root / ".collecting" / assignment.name
+
+
+@contextmanager
+def collecting(assignment: Assignment) -> Iterator[None]:
+    staging(assignment).mkdir(parents=True, exist_ok=True)
+    for ready in list(staging(assignment).glob("[!.]*")):  # Left by a run that was killed.
+        _move_in(assignment, ready)
+    yield
+    shutil.rmtree(staging(assignment))
+    with suppress(OSError):
+        staging(assignment).parent.rmdir()
+
+
+def make_current(
+    assignment: Assignment, student: str, attempt: Attempt, files: dict[str, bytes]
+) -> None:
+    _move_in(assignment, _draft(assignment, attempt, files).rename(staging(assignment) / student))
+
+
+def keep_earlier(
+    assignment: Assignment, student: str, attempt: Attempt, files: dict[str, bytes]
+) -> None:
+    target = earlier(assignment, student) / _name(attempt)
+    if not target.exists():
+        _move(_draft(assignment, attempt, files), target)
+
+
+def bring_back(assignment: Assignment, student: str, folder: Path) -> None:
+    _move_in(assignment, folder.rename(staging(assignment) / student))
+
+
+def was_withdrawn(assignment: Assignment, student: str) -> bool:
+    return (earlier(assignment, student) / "withdrawn").exists()
+
+
+def withdraw(assignment: Assignment, student: str) -> None:
+    """Take back work that was collected under the wrong student, with its marks and feedback."""
+    for made in (assignment.autograded(student).parent, assignment.feedback(student).parent):
+        if made.exists():
+            _move(made, earlier(assignment, student) / f"withdrawn-{made.parents[1].name}")
+    key = (held := read_attempt(assignment.submitted(student))) and held.label.key
+    for folder in earlier_folders(assignment, student):
+        if (old := read_attempt(folder)) and old.label.key == key:
+            _move(folder, folder.with_name("withdrawn"))
+    _move(assignment.submitted(student), earlier(assignment, student) / "withdrawn")
+
+
+def describe(assignment: Assignment, folder: Path, attempt: Attempt) -> None:
+    """Write our record, and the two files that nbgrader's exchange would have written."""
+    write_whole(folder / RECORD, json.dumps(attempt, default=vars))
+    if attempt.label.time and (zone := assignment.course.settings.timezone):
+        time = datetime.fromisoformat(attempt.label.time).replace(tzinfo=zone).astimezone(UTC)
+        write_whole(folder / TIMESTAMP, f"{time:%Y-%m-%d %H:%M:%S.%f} UTC")
+    if not (folder / SECRET).exists():
+        write_whole(folder / SECRET, secrets.token_hex(64))
+
+
+def _draft(assignment: Assignment, attempt: Attempt, files: dict[str, bytes]) -> Path:
+    draft = staging(assignment) / ".draft"
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    for name, data in files.items():
+        (draft / name).write_bytes(data)
+    describe(assignment, draft, attempt)
+    return draft
+
+
+def _move_in(assignment: Assignment, ready: Path) -> None:
+    held = assignment.submitted(ready.name)
+    if held.exists():
+        attempt = read_attempt(held)
+        _move(held, earlier(assignment, ready.name) / (_name(attempt) if attempt else "earlier"))
+    _move(ready, held)
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    choices = (target.with_name(target.name + f"-{number}" * (number > 1)) for number in count(1))
+    source.rename(next(choice for choice in choices if not choice.exists()))
+
+
+def _name(attempt: Attempt) -> str:
+    when = attempt.label.time.replace(":", "-") or attempt.label.order or "undated"
+    return f"{when}_{attempt.digest}"

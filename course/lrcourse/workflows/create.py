@@ -1,0 +1,35 @@
+"""Lay down a new course folder."""
+
+import secrets
+import shutil
+from pathlib import Path
+
+from lrcheck.practice.record import FILE_NAME
+from lrcourse.model.errors import CourseError
+from lrcourse.model.folder import MATERIAL, SECRET_FILE, Course
+
+
+def create(folder: Path) -> Course:
+    if folder.exists() and not folder.is_dir():
+        raise CourseError(f"{folder} is a file. Name a new or empty folder.")
+    # Hidden files are let be, as in a folder made by `git init`: nothing below writes one.
+    if any(folder.glob("[!.]*")):
+        raise CourseError(f"{folder} is not empty, and was left alone. Name a new or empty folder.")
+    for name, target in (
+        ("course/template", folder),
+        ("source_notebooks", folder / "source_notebooks"),
+        ("autograde_tests", folder / "autograde_tests"),
+    ):
+        copy_files(MATERIAL / name, target)
+    (folder / "submitted").mkdir()
+    (folder / SECRET_FILE).touch(mode=0o600)
+    (folder / SECRET_FILE).write_text(f"{secrets.token_hex(32)}\n", encoding="utf-8")
+    return Course.find(folder)
+
+
+def copy_files(source: Path, target: Path) -> None:
+    """Copy a folder's contents without their permissions, as an installed one may be read-only."""
+    target.mkdir(parents=True, exist_ok=True)
+    for path in source.glob("[!.]*"):
+        if path.name not in {"__pycache__", FILE_NAME}:
+            (copy_files if path.is_dir() else shutil.copyfile)(path, target / path.name)
