@@ -30,6 +30,7 @@ lint: $(TOOLS)
 	$(BIN)/ruff check . .ci
 	$(BIN)/ruff format --check . .ci
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 outputs: $(RUNTIME)
 	$(BIN)/python .ci/refresh_outputs.py

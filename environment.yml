@@ -11,6 +11,7 @@ dependencies:
   - ipywidgets>=8.1
   - jinja2>=3.1
   - matplotlib-base>=3.8
+  - msgspec>=0.19
   - nbgrader>=0.9.5,<0.10
   - numpy>=2.0
   - pandas>=2.2
@@ -30,4 +31,5 @@ dependencies:
   - pip:
       # This checkout. On Linux it brings py-landlock and pyseccomp, which conda-forge lacks.
       - --editable .
+      - import-linter>=2.1
       - playwright>=1.45

@@ -22,7 +22,7 @@ from lrcheck.values import encode
 from lrcourse.marking.checks import Checks
 from lrcourse.model.folder import Assignment
 from lrcourse.notebook.cells import read_cells
-from lrcourse.store.marks import AutoMarks
+from lrcourse.store.marks import load_marks
 from lrcourse.workflows.simulate import solutions
 
 HELPER = """
@@ -69,7 +69,7 @@ def passed_in_a_kernel(assignment: Assignment, checks: Checks, student: str) -> 
 def compare(assignment: Assignment, checks: Checks) -> None:
     students, same = assignment.students(), 0
     for student in tqdm(students, disable=None):
-        exercises = AutoMarks.load(assignment, student).exercises
+        exercises = load_marks(assignment, student).exercises
         ours = {
             name: mark.verdict.passed for name, mark in exercises.items() if mark.kind != "written"
         }

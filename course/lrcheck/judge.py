@@ -1,13 +1,14 @@
 """Judge an exercise from its checks: what it earns, and which mistake was made."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib import import_module
 
 from lrcheck.call import CallResult
 from lrcheck.case import Case, CaseResult, CheckResult, close
 from lrcheck.hints.shapes import Slip, general_slip, unasked_word
 from lrcheck.values import as_numbers, encode, show
+from lrcheck.verdict import FailedCheck, Status, Verdict
 
 SAME_RESULT = Slip("ignores_input", "Your function returns the same thing whatever the data.")
 
@@ -23,43 +24,6 @@ class KnownMistake:
     only_fails: str = ""
 
 
-@dataclass(frozen=True)
-class FailedCheck:
-    """A failed check, in words for the student."""
-
-    check: str
-    call: str
-    got: str
-    expected: str
-    mistake: str
-    hint: str
-
-
-@dataclass
-class Verdict:
-    """How an exercise went. `status` is correct, partial, wrong, blank or review.
-
-    In practice, a question that has a valid choice is just answered.
-    """
-
-    status: str
-    passed: int = 0
-    checks: int = 0
-    failures: list[FailedCheck] = field(default_factory=list)
-    note: str = ""
-    # For a wrong answer with no name: a call that is the same for the whole class, what it gave
-    # and what it should have. The class report groups by it.
-    example: list[str] = field(default_factory=list)
-
-    @property
-    def fine(self) -> bool:
-        return self.status in {"correct", "answered"}
-
-    @property
-    def mistake(self) -> str:
-        return next((loss.mistake for loss in self.failures if loss.mistake), "")
-
-
 def judge(name: str, results: Sequence[CheckResult], mistakes: Sequence[KnownMistake]) -> Verdict:
     """Return the verdict on exercise `name`, given the results of all its checks."""
     trials = [trial for result in results for trial in result.trials]
@@ -68,9 +32,9 @@ def judge(name: str, results: Sequence[CheckResult], mistakes: Sequence[KnownMis
         if routine := trial.outcome.ready_made:
             hint = f"Your function runs {routine}, which is ruled out here, even as a comparison."
             loss = _loss(name, "it does the work itself", trial, Slip("ready_made", hint))
-            return Verdict("wrong", 0, len(results), [loss])
+            return Verdict(Status.WRONG, 0, len(results), [loss])
     if not failed:
-        return Verdict("correct", len(results), len(results))
+        return Verdict(Status.CORRECT, len(results), len(results))
 
     returned = [each.value for trial in trials for each in trial.outcomes if not each.raised]
     constant = len(returned) > 1 and all(encode(value) == encode(returned[0]) for value in returned)
@@ -82,7 +46,7 @@ def judge(name: str, results: Sequence[CheckResult], mistakes: Sequence[KnownMis
     failures = [_loss(name, *failure, slip) for failure, slip in zip(failed, slips, strict=True)]
     # A constant can pass a check by luck, and so can a function that only ever raises.
     passed = 0 if constant or len(returned) < 2 else len(results) - len(failed)
-    return Verdict("partial" if passed else "wrong", passed, len(results), failures)
+    return Verdict(Status.PARTIAL if passed else Status.WRONG, passed, len(results), failures)
 
 
 def _diagnose(results: Sequence[CheckResult], mistakes: Sequence[KnownMistake]) -> list[Slip]:

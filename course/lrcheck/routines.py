@@ -7,7 +7,8 @@ from functools import cache, cached_property, lru_cache
 from types import CodeType, FunctionType
 from typing import Any
 
-_SHIPPED = __name__.partition(".")[0]  # Students have the source of this package.
+from lrcheck import LIBRARY
+
 # Code with fewer steps or attributes than this could be the same by chance.
 _MIN_STEPS, _MIN_ATTRIBUTES = 10, 6
 _ATTRIBUTE_STEPS = {"LOAD_ATTR", "LOAD_METHOD", "STORE_ATTR"}
@@ -19,7 +20,7 @@ def loaded(ruled_out: frozenset[str]) -> dict[FunctionType, str]:
     found: dict[FunctionType, str] = {}
     for module in list(sys.modules):
         package = module.partition(".")[0]
-        if package in packages and not module.startswith(__package__):
+        if package in packages and not module.startswith(f"{LIBRARY}.checking"):
             whole = f"{package}.*" in ruled_out
             for name, functions in _defined_in(module).items():
                 if whole or name in ruled_out:
@@ -29,10 +30,10 @@ def loaded(ruled_out: frozenset[str]) -> dict[FunctionType, str]:
 
 def copies(ruled_out: frozenset[str]) -> dict[FunctionType, str]:
     """Return the notebook's functions that are copies of ours, if ours are ruled out."""
-    if f"{_SHIPPED}.*" not in ruled_out:
+    if f"{LIBRARY}.*" not in ruled_out:
         return {}
     own = _functions(vars(sys.modules["__main__"]).values(), "__main__")
-    return {each: f"code copied from {_SHIPPED}" for each in own if is_copy(each.__code__)}
+    return {each: f"code copied from {LIBRARY}" for each in own if is_copy(each.__code__)}
 
 
 @lru_cache(maxsize=1000)
@@ -61,7 +62,7 @@ def _steps(code: CodeType) -> tuple[str, ...]:
 
 @cache
 def _shipped() -> list[CodeType]:
-    return [function.__code__ for function in loaded(frozenset([f"{_SHIPPED}.*"]))]
+    return [function.__code__ for function in loaded(frozenset([f"{LIBRARY}.*"]))]
 
 
 @cache

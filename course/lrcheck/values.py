@@ -6,10 +6,12 @@ Only numbers survive the trip, so an object that claims to equal anything equals
 import math
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
 
 MAX_VALUES = 20_000
 MAX_DEPTH = 6

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 
 from lrcourse import __version__
 from lrcourse.model.errors import CourseError
@@ -217,17 +216,9 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _speed_up() -> None:
+def _collect_less_garbage() -> None:
     gc.set_threshold(200_000)  # A large class is a million objects, and few of them are garbage.
     atexit.register(gc.freeze)
-    # nbgrader imports jsonschema, which spends over a second building this optional parser for a
-    # format that no notebook uses. None makes it count as not installed.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    # Half of the rest goes on its four web pages, which no command here serves.
-    for page in ("assignment_list", "course_list", "validate_assignment", "formgrader"):
-        unused = ModuleType(f"nbgrader.server_extensions.{page}")
-        vars(unused)["load_jupyter_server_extension"] = None
-        sys.modules.setdefault(unused.__name__, unused)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -238,7 +229,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Also when redirected, on Windows.
-    _speed_up()
+    _collect_less_garbage()
     try:
         import_module(f"lrcourse.commands.{name}").run(**options)
     except BrokenPipeError:  # As in `lrcourse export | head`.

@@ -23,12 +23,11 @@ from traitlets import Bool
 from lrcourse.marking.worker import Worker
 from lrcourse.model.errors import CourseError
 from lrcourse.model.folder import Assignment, Course
-from lrcourse.model.results import combine
-from lrcourse.nbgrader_settings import update_config
 from lrcourse.pages.feedback import Feedback
 from lrcourse.store import gradebook
 from lrcourse.store.exchange import address_feedback, pass_on_time
-from lrcourse.store.marks import AutoMarks, material_fingerprint
+from lrcourse.store.migrate import open_course
+from lrcourse.store.results import StoredResults
 from lrcourse.workflows.feedback import refresh_feedback
 from lrcourse.workflows.grade import grade_one
 from lrcourse.workflows.release import release
@@ -56,9 +55,8 @@ class ReleaseExporter(NotebookExporter):
 def _locked(app: Any, failure: type[Exception] = NbGraderException) -> Iterator[Course]:
     """Hold the course's lock, and turn our errors into one that nbgrader shows as a message."""
     try:
-        course = Course.find(Path(app.coursedir.root))
+        course = open_course(Path(app.coursedir.root))
         with course.locked():
-            update_config(course)
             yield course
     except CourseError as error:
         # Formgrader shows its log unwrapped.
@@ -129,10 +127,8 @@ class FeedbackExporter(Exporter):
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
         assignment, student = _job(self, resources)
-        marks = AutoMarks.load(assignment, student)
-        if not marks or not marks.is_current(assignment, student, material_fingerprint(assignment)):
+        if not (result := StoredResults(assignment, student).of(student)):
             raise CourseError(f"Grade {student} first: their marks are missing or out of date.")
-        result = combine(marks, gradebook.read(assignment, student)[student])
         address_feedback(assignment, student)
         return Feedback(assignment).page(student, result), resources | {"output_extension": ".html"}
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lrcourse.notebook.cells import Cell, answer_cells, read_cells
 from lrcourse.notebook.written import written_answer
-from lrcourse.store.marks import AutoMarks
+from lrcourse.store.marks import load_marks
 
 STUB = "#### Your written answer\n\nYOUR ANSWER HERE"
 ASK, AFTER = Cell("markdown", "Why square?"), Cell("markdown", "## Next")
@@ -118,7 +118,7 @@ def test_prose_mended_since_the_release_is_not_taken_for_the_students(classroom)
     classroom.run("release")
     classroom.grade()
     assert classroom.exported()["silent", classroom.written] == ("0", "blank", "")
-    marks = AutoMarks.load(classroom.assignment, "ada")
+    marks = load_marks(classroom.assignment, "ada")
     assert marks.exercises[classroom.written].source == "Signs cancel."
 
 

@@ -13,7 +13,8 @@ from lrcheck.hints.probes import Probe, symptom
 from lrcheck.hints.reading import Finding, findings
 from lrcheck.hints.search import Repair, Run, Search, two_known
 from lrcheck.hints.shapes import UNNAMED, Slip
-from lrcheck.judge import KnownMistake, Verdict
+from lrcheck.judge import KnownMistake
+from lrcheck.verdict import Verdict
 
 # No edit could say more than these do.
 _COMPLETE = {"undefined_name", "stub_left_in", "endless_recursion", "out_of_memory", "unknown_word"}

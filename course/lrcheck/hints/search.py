@@ -16,8 +16,7 @@ from lrcheck.case import Case, CaseResult, close
 from lrcheck.hints.edits import ADVICE, Edit, apply, edits
 from lrcheck.hints.shapes import Slip, general_slip
 from lrcheck.judge import KnownMistake, agrees
-from lrcheck.values import flat
-from lrlib.inputs import Floats
+from lrcheck.values import Floats, flat
 
 MAX_SINGLE_EDITS = 450
 MAX_WORK = 330_000  # Each call counts the characters of its code, and this much more:

@@ -8,8 +8,7 @@ import numpy as np
 
 from lrcheck.case import CaseResult, close
 from lrcheck.hints.errors import explain
-from lrcheck.values import Opaque, as_items, as_numbers, show
-from lrlib.inputs import Floats
+from lrcheck.values import Floats, Opaque, as_items, as_numbers, show
 
 
 class Slip(NamedTuple):

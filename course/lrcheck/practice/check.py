@@ -15,12 +15,13 @@ from typing import Any
 
 from lrcheck import choice
 from lrcheck.call import CallResult, observe
-from lrcheck.judge import Verdict, judge
+from lrcheck.judge import judge
 from lrcheck.practice import display, record
+from lrcheck.practice.copies import arguments_copied
 from lrcheck.practice.saved import written_answers
 from lrcheck.practice.time_limit import limited
+from lrcheck.verdict import Status, Verdict
 from lrcheck.watch import Watch
-from lrlib.protect import arguments_copied
 
 # Jupyter starts in the notebook's folder, and a later cell may move away from it.
 _RECORD = Path(record.FILE_NAME).absolute()
@@ -130,15 +131,15 @@ def _try(name: str, namespace: dict[str, Any], *, explain: bool = False) -> Verd
         note = (
             f"A variable has taken the name {name}. Rename it, and run the function's cell again."
         )
-        return Verdict("wrong", 0, len(exercise.checks), note=note)
+        return Verdict(Status.WRONG, 0, len(exercise.checks), note=note)
     if is_blank(function):
         note = "Put your answer in place of the `raise` line, and run its cell."
-        return Verdict("blank", note=note)
+        return Verdict(Status.BLANK, note=note)
     if exercise.letters:
         chosen = observe(limited(function), [exercise.letters], adapter=choice.__name__)
         if chosen.raised:
-            return Verdict("blank", note=f'Return one letter, such as "a". {chosen.error}')
-        return Verdict("answered", note=f"You chose ({chosen.value}).")
+            return Verdict(Status.BLANK, note=f'Return one letter, such as "a". {chosen.error}')
+        return Verdict(Status.ANSWERED, note=f"You chose ({chosen.value}).")
     earlier = list(takewhile(lambda other: other != name, _exercises()))
     watch = Watch(exercise.ruled_out, {k: namespace[k] for k in earlier if k in namespace})
     results = exercise.replay(function, watch)

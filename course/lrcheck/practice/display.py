@@ -4,7 +4,7 @@ import sys
 from html import escape
 from typing import Any
 
-from lrcheck.judge import Verdict
+from lrcheck.verdict import Status, Verdict
 
 # Only the edge and a faint tint are coloured, so the text keeps the theme's own contrast.
 _GREEN, _AMBER, _GREY = "#009e73", "#e69f00", "#8a8a8a"
@@ -71,11 +71,11 @@ def _note(result: Verdict | None) -> str:
 def _state(result: Verdict | None) -> str:
     if not result:
         return "not run yet"
-    if result.status == "blank":
+    if result.status is Status.BLANK:
         return "not answered yet"
-    if result.status == "answered":
+    if result.status is Status.ANSWERED:
         return "answered, and marked after you hand in"
-    if result.status == "correct":
+    if result.status is Status.CORRECT:
         return f"all {result.checks} checks pass"
     return f"not yet ({result.passed} of {result.checks} checks pass)"
 
@@ -94,13 +94,15 @@ def _details(result: Verdict | None) -> list[tuple[str, str]]:
 
 def _sign(result: Verdict | None) -> str:
     return (
-        {"correct": "✓", "answered": "●", "blank": "○"}.get(result.status, "✗") if result else "○"
+        {Status.CORRECT: "✓", Status.ANSWERED: "●", Status.BLANK: "○"}.get(result.status, "✗")
+        if result
+        else "○"
     )
 
 
 def _colour(results: list[Verdict | None]) -> str:
-    statuses = {result.status if result else "blank" for result in results}
-    if statuses in ({"blank"}, {"answered"}):
+    statuses = {result.status if result else Status.BLANK for result in results}
+    if statuses in ({Status.BLANK}, {Status.ANSWERED}):
         return _GREY
     return _GREEN if all(result and result.fine for result in results) else _AMBER
 

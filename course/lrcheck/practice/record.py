@@ -13,9 +13,10 @@ from lrcheck.hints.guard import Budget, edited
 from lrcheck.hints.probes import Probe
 from lrcheck.hints.refine import refine_hint
 from lrcheck.hints.shapes import Slip
-from lrcheck.judge import KnownMistake, Verdict
+from lrcheck.judge import KnownMistake
 from lrcheck.practice.time_limit import limited
 from lrcheck.values import decode, encode
+from lrcheck.verdict import Verdict
 from lrcheck.watch import Watch
 
 FILE_NAME = "practice.json"

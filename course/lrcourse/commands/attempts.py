@@ -7,17 +7,18 @@ from lrcourse.commands import say
 from lrcourse.lms.choosing import all_attempts, call_on_time, choose, tie_days_late
 from lrcourse.lms.groups import Groups
 from lrcourse.model.errors import CourseError
-from lrcourse.model.folder import Assignment, Course
+from lrcourse.model.folder import Assignment
 from lrcourse.model.names import is_id, printable, some
 from lrcourse.store.attempts import Attempt, earlier_folders
 from lrcourse.store.decisions import Decisions
+from lrcourse.store.migrate import open_course
 from lrcourse.store.roster import Roster
 
 
 def run(
     name: str, student: str | None, use: int | str | None, on_time: bool, keep_days_late: bool
 ) -> None:
-    course = Course.find(Path())
+    course = open_course(Path())
     [assignment] = course.assignments([name])
     if not student and (use or keep_days_late):
         raise CourseError("--use and --keep-days-late need a student, named after the assignment.")

@@ -11,8 +11,9 @@ from lrcourse.lms.collect import Answers, Collected, collect
 from lrcourse.lms.groups import Groups
 from lrcourse.lms.ordering import Placement
 from lrcourse.model.errors import CourseError
-from lrcourse.model.folder import Assignment, Course
+from lrcourse.model.folder import Assignment
 from lrcourse.model.names import is_anonymous, printable, some
+from lrcourse.store.migrate import open_course
 from lrcourse.store.roster import Roster, Unmatched
 
 _OUTCOMES = {
@@ -28,7 +29,7 @@ _OUTCOMES = {
 def run(
     name: str, path: Path, match: list[tuple[str, str]], take: list[str], skip: list[str]
 ) -> None:
-    course = Course.find(Path())
+    course = open_course(Path())
     [assignment] = course.assignments([name])
     source, submitted = path.resolve(), course.root / "submitted"
     if source.is_relative_to(submitted) or submitted.is_relative_to(source):

@@ -4,6 +4,7 @@ import time
 from itertools import count
 from pathlib import Path
 
+from lrcheck.verdict import Status
 from lrcourse.commands import say
 from lrcourse.model.files import write_whole
 from lrcourse.pages.summary import summary
@@ -33,7 +34,9 @@ def run(folder: Path | None, students: int) -> None:
         graded = grading.grade(assignment, confined=confined)
         print(summary(assignment, graded), end="\n\n", flush=True)
         for student, result in graded.results.items():
-            slips[assignment.feedback(student)] = sum(r.status == "partial" for r in result.rows)
+            slips[assignment.feedback(student)] = sum(
+                r.status is Status.PARTIAL for r in result.rows
+            )
 
     # Nobody has marked the written answers.
     found = {each: final_scores(each, without_unmarked=True) for each in assignments}

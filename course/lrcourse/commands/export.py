@@ -7,8 +7,9 @@ from pathlib import Path
 from lrcourse.commands import say
 from lrcourse.model.errors import CourseError
 from lrcourse.model.files import write_whole
-from lrcourse.model.folder import Assignment, Course
+from lrcourse.model.folder import Assignment
 from lrcourse.model.names import printable, some
+from lrcourse.store.migrate import open_course
 from lrcourse.store.roster import Roster
 
 _WHERE = {
@@ -30,7 +31,7 @@ def run(
     output: Path | None,
     without_unmarked: bool,
 ) -> None:
-    course = Course.find(Path())
+    course = open_course(Path())
     assignments, roster = course.released(names), Roster.load(course)
     if by == "exercise" and (to or without_unmarked):
         raise CourseError("--by exercise gives every mark as it is, so it takes only --output.")

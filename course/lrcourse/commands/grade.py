@@ -6,13 +6,15 @@ from pathlib import Path
 from lrcourse.commands import say
 from lrcourse.model.errors import NoConfinement
 from lrcourse.model.folder import Assignment, Course, is_text
+from lrcourse.model.results import GradedClass
 from lrcourse.pages.summary import summary
 from lrcourse.sandbox.system import why_no_confinement
+from lrcourse.store.migrate import open_course
 from lrcourse.workflows import grade as grading
 
 
 def run(names: list[str], force: bool, workers: int, unconfined: bool) -> None:
-    course = Course.find(Path())
+    course = open_course(Path())
     assignments = course.released(names)
     if not unconfined and (reason := why_no_confinement()):
         raise NoConfinement(reason)
@@ -26,9 +28,6 @@ def run(names: list[str], force: bool, workers: int, unconfined: bool) -> None:
                 say(f"{student!r} keeps marks for {assignment.name}, which is no longer handed in.")
             if graded.results:
                 print(f"\nFeedback is in feedback/<student>/{assignment.name}/.")
-        from lrcourse.nbgrader_settings import update_config
-
-        update_config(course)
     for path in (course.root / "submitted").glob("[!.]*/"):
         if not is_text(path.name):
             say(f"Not graded, as its name is not UTF-8, so rename it in submitted/: {path.name!a}")
@@ -37,7 +36,7 @@ def run(names: list[str], force: bool, workers: int, unconfined: bool) -> None:
         say(f"Not graded, as it is not in submitted/<student>/<released name>/: {first!r}{more}")
 
 
-def _withdrawn(assignment: Assignment, graded: grading.Graded) -> list[str]:
+def _withdrawn(assignment: Assignment, graded: GradedClass) -> list[str]:
     others = {path.name for path in assignment.course.root.glob("autograded/*")} - {*graded.results}
     return sorted(name for name in others if assignment.autograded(name).exists())
 

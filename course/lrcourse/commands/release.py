@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from lrcourse.commands import say
-from lrcourse.model.folder import Course
+from lrcourse.store.migrate import open_course
 
 
 def run(names: list[str], discard_marks: bool) -> None:
-    course = Course.find(Path())
+    course = open_course(Path())
     assignments = course.assignments(names)
     from lrcourse.workflows.release import release
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from lrcourse.commands import say
 from lrcourse.model.files import write_whole
-from lrcourse.model.folder import Course
+from lrcourse.store.migrate import open_course
 
 
 def run(names: list[str]) -> None:
-    course = Course.find(Path())
+    course = open_course(Path())
     assignments = course.released(names)
     handed_in = [each for each in assignments if names or each.students()]
     from lrcourse.marking.final.score import final_scores

@@ -10,13 +10,13 @@ from lrcourse.lms.sheet import KINDS, read_sheet
 from lrcourse.lms.table import SAVE_AS_UTF8, read_table
 from lrcourse.lms.worksheet import is_hidden
 from lrcourse.model.errors import CourseError
-from lrcourse.model.folder import Course
 from lrcourse.model.names import printable, some
+from lrcourse.store.migrate import open_course
 from lrcourse.store.roster import Roster, student_folders
 
 
 def run(file: Path) -> None:
-    course = Course.find(Path())
+    course = open_course(Path())
     with course.locked():
         roster, folders = Roster.load(course), student_folders(course)
         before = deepcopy(roster.students)

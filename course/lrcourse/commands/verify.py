@@ -7,8 +7,9 @@ from pathlib import Path
 
 from lrcourse.marking.worker import Worker
 from lrcourse.model.errors import CourseError
-from lrcourse.model.folder import Assignment, Course
+from lrcourse.model.folder import Assignment
 from lrcourse.sandbox.system import usable_cores
+from lrcourse.store.migrate import open_course
 from lrcourse.workflows import simulate
 from lrcourse.workflows.trial_run import release_faults
 from lrcourse.workflows.verify import PRACTICE, answer_faults, notebook_faults
@@ -16,7 +17,7 @@ from lrcourse.workflows.verify import PRACTICE, answer_faults, notebook_faults
 
 def run(names: list[str], seeds: int) -> None:
     unsound = []
-    for assignment in Course.find(Path()).assignments(names):
+    for assignment in open_course(Path()).assignments(names):
         try:
             faults, tried = _verify(assignment, seeds)
         except CourseError as error:

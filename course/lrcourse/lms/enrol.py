@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from lrcourse.lms.sheet import Person, Sheet
 from lrcourse.model.folder import Course
 from lrcourse.model.names import ID_RULE, is_id, squash
+from lrcourse.store.database import gradebook_file
 from lrcourse.store.roster import Roster, Student
+from lrcourse.store.students import save_names
 
 
 def enrol(roster: Roster, sheet: Sheet, people: list[Person], folders: Iterable[str]) -> None:
@@ -92,17 +94,10 @@ def _update(student: Student, person: Person) -> None:
 
 
 def copy_to_gradebook(course: Course, roster: Roster) -> None:
-    """Give nbgrader the names and addresses, in one transaction."""
-    from nbgrader import api
+    """Give nbgrader the names and addresses."""
+    if not gradebook_file(course).exists():
+        from lrcourse.store.layout import opened  # Slow to import.
 
-    from lrcourse.store import gradebook
-
-    with gradebook.opened(course, create=True) as book:
-        entered = {student.id: student for student in book.students}
-        for name, student in roster.students.items():
-            row = entered.get(name) or api.Student(id=name)
-            row.first_name = student.first or row.first_name
-            row.last_name = student.last or row.last_name
-            row.email = student.email or row.email
-            book.db.add(row)
-        book.db.commit()
+        with opened(course):
+            pass
+    save_names(course, [(key, x.first, x.last, x.email) for key, x in roster.students.items()])

@@ -68,7 +68,7 @@ def _of_state(name: str, final: FinalScore) -> tuple[str, str] | None:
         case State.GROUP if final.folder:
             return "left empty, as their group has more than one submission", final.why
         case State.GROUP:
-            then = f"{standing.why} If there are groups, list them as `groups`. {zero}"
+            then = f"{final.why} If there are groups, list them as `groups`. {zero}"
             return "with no work, left empty as they may be in a group", then
         case State.ANONYMOUS:
             then = "Once the LMS shows the names, run `roster` and `collect` on new downloads."

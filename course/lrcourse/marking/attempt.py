@@ -7,6 +7,7 @@ from typing import Any
 from lrcheck.call import TIMEOUT, CallResult
 from lrcheck.hints.refine import refine_hint
 from lrcheck.judge import judge
+from lrcheck.verdict import Status
 from lrcourse.authoring.exercise import Exercise
 from lrcourse.marking.checks import Checks, seed_from
 from lrcourse.marking.readings import Reading
@@ -40,7 +41,7 @@ class Attempt:
 
     @property
     def correct(self) -> bool:
-        return self.verdict.status == "correct"
+        return self.verdict.status is Status.CORRECT
 
     @property
     def timed_out(self) -> bool:

@@ -1,7 +1,8 @@
 """Choose among several notebooks in one folder, without a guess."""
 
+from lrcheck.verdict import Status
 from lrcourse.model.errors import SetAside
-from lrcourse.store.marks import AutoMark
+from lrcourse.model.results import AutoMark, Kind
 
 
 def choose_notebook(graded: dict[str, dict[str, AutoMark]]) -> str:
@@ -14,13 +15,13 @@ def choose_notebook(graded: dict[str, dict[str, AutoMark]]) -> str:
 
 
 def _holds_as_much(ours: AutoMark | None, theirs: AutoMark) -> bool:
-    if theirs.verdict.status == "blank":
+    if theirs.verdict.status is Status.BLANK:
         return True
-    if ours is None or ours.verdict.status == "blank":
+    if ours is None or ours.verdict.status is Status.BLANK:
         return False
-    if ours.kind == "written":
+    if ours.kind is Kind.WRITTEN:
         return " ".join(theirs.source.split()) in " ".join(ours.source.split())
-    if ours.kind == "question":  # Or copies could try every option.
+    if ours.kind is Kind.QUESTION:  # Or copies could try every option.
         return ours.score == theirs.score
     return ours.score is None or ours.score >= (
         theirs.points if theirs.score is None else theirs.score

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain
 
-from lrcheck.judge import Verdict
+from lrcheck.verdict import Status, Verdict
 from lrcourse.marking.attempt import Attempt
 from lrcourse.marking.checks import Checks, seed_from
 from lrcourse.marking.readings import Reading, Readings
@@ -34,10 +34,10 @@ class NotebookMarker:
                 with budget.part(EXERCISE_SHARE):
                     verdicts[name] = self._verdict(name)
             except SetAside as cause:
-                verdicts[name] = Verdict("review", note=str(cause))
-            if verdicts[name].status != "correct" and self.checks.exercises[name].adapter:
+                verdicts[name] = Verdict(Status.REVIEW, note=str(cause))
+            if verdicts[name].status is not Status.CORRECT and self.checks.exercises[name].adapter:
                 self.irreplaceable.add(name)
-            elif verdicts[name].status != "correct" and name not in self.failed:
+            elif verdicts[name].status is not Status.CORRECT and name not in self.failed:
                 self.failed.append(name)
         # Only now, as these further calls could disturb what a later answer relies on.
         for name, attempt in self.graded.items():

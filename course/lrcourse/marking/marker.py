@@ -6,8 +6,8 @@ from functools import lru_cache, partial
 from typing import Any
 
 from lrcheck.call import CallResult
-from lrcheck.judge import Verdict
 from lrcheck.values import as_numbers
+from lrcheck.verdict import Status, Verdict
 from lrcourse.marking.checks import Checks, seed_from
 from lrcourse.marking.copies import choose_notebook
 from lrcourse.marking.exercises import NotebookMarker
@@ -15,6 +15,7 @@ from lrcourse.marking.readings import Readings
 from lrcourse.model.errors import CourseError, SetAside
 from lrcourse.model.files import write_whole
 from lrcourse.model.folder import Assignment
+from lrcourse.model.results import AutoMark, AutoMarks, Kind
 from lrcourse.notebook.cells import Cell, points_of, read_course_cells, written_cells
 from lrcourse.notebook.program import CourseCode, StudentCode
 from lrcourse.notebook.submission import Submission, fingerprint, read_submission
@@ -24,7 +25,7 @@ from lrcourse.sandbox.launcher import Launcher
 from lrcourse.sandbox.session import Call, Session, translate
 from lrcourse.store.autograded import autograded_notebook
 from lrcourse.store.editions import added_later, all_given, never_given
-from lrcourse.store.marks import AutoMark, AutoMarks, engine_fingerprint, material_fingerprint
+from lrcourse.store.marks import engine_fingerprint, material_fingerprint, save_marks
 
 
 class Marker:
@@ -32,7 +33,7 @@ class Marker:
         self.assignment, self.checks = assignment, checks
         self.secret = assignment.course.secret()
         self.seconds = assignment.course.settings.limits.seconds
-        self.tools = material_fingerprint(assignment).digest, engine_fingerprint(assignment)
+        self.tools = material_fingerprint(assignment), engine_fingerprint(assignment)
         self.released = read_course_cells(assignment.released)
         self.released_json = json.loads(assignment.released.read_bytes())
         self.points, self.given = points_of(self.released), all_given(assignment)
@@ -47,10 +48,10 @@ class Marker:
         self.course = CourseCode(self.released)
         checks.require(self.course.exercises)
         exercises = [checks.exercises[name] for name in self.course.exercises]
-        self.kinds = dict.fromkeys(self.points, "written")
+        self.kinds = dict.fromkeys(self.points, Kind.WRITTEN)
         for each in exercises:
-            fixed = "question" if each.letters else "fixed"
-            self.kinds[each.name] = fixed if each.fixed else "function"
+            fixed = Kind.QUESTION if each.letters else Kind.FIXED
+            self.kinds[each.name] = fixed if each.fixed else Kind.FUNCTION
         imports = self.course.program.imports()
         imports += [f"import {each.adapter}" for each in exercises if each.adapter]
         ruled_out = [*{tuple(each.ruled_out) for each in exercises}]
@@ -78,16 +79,14 @@ class Marker:
                 cause = SetAside(f"The grader itself failed on it, with {cause!r}.")
             set_aside, exercises = str(cause), self._for_the_instructor(work)
         left_out = [name for name in self.points if name not in exercises]
-        marks = AutoMarks(
-            files.notebooks, *self.tools, file, exercises, set_aside, files.scripts, left_out
-        )
+        marks = AutoMarks(*files, *self.tools, file, exercises, set_aside, left_out)
         cells = work.notebooks.get(file) or next(iter(work.notebooks.values()), [])
         cells = cells + [Cell("code", f"# In {x}:\n{text}") for x, text in work.scripts.items()]
         notebook = autograded_notebook(
             self.released_json, self.released, cells, marks, self.rubrics
         )
         write_whole(self.assignment.autograded(student), json.dumps(notebook))
-        marks.save(self.assignment, student)  # Last, as it says that the work is done.
+        save_marks(self.assignment, student, marks)  # Last, as it says that the work is done.
         return marks
 
     def close(self) -> None:
@@ -105,9 +104,9 @@ class Marker:
             raise CourseError(f"{self.assignment.source} does not run. {cause}") from None
         for name, verdict in verdicts.items():
             self.faults.pop(name, None)
-            if verdict.status == "review":
+            if verdict.status is Status.REVIEW:
                 self.faults[name] = verdict.note
-            elif verdict.status != "correct":
+            elif verdict.status is not Status.CORRECT:
                 self.faults[name] = f"The course's own solution of {name} fails its checks."
 
     def _mark_submission(self, student: str, work: Submission) -> tuple[str, dict[str, AutoMark]]:
@@ -117,8 +116,10 @@ class Marker:
         graded = {x: self._mark(student, cells, budget) for x, cells in work.notebooks.items()}
         marks = graded[file := choose_notebook(graded)]
         for name, mark in marks.items():
-            if mark.verdict.status == "blank" and (scripts := work.scripts_with(name)):
-                verdict = Verdict("review", note=f"It is not in the notebook, but in {scripts[0]}.")
+            if mark.verdict.status is Status.BLANK and (scripts := work.scripts_with(name)):
+                verdict = Verdict(
+                    Status.REVIEW, note=f"It is not in the notebook, but in {scripts[0]}."
+                )
                 marks[name] = AutoMark(mark.points, verdict, work.shown_for(name), mark.kind)
         return file, marks
 
@@ -131,7 +132,7 @@ class Marker:
             marker = NotebookMarker(readings, self.checks, self._solution, seed)
             for name, verdict in marker.verdicts().items():
                 if name in self.faults:
-                    verdict = Verdict("review", note=self.faults[name])
+                    verdict = Verdict(Status.REVIEW, note=self.faults[name])
                 source = marker.source(name)
                 marks[name] = AutoMark(self.points[name], verdict, source, self.kinds[name])
         # An answer counts even if nothing shows that the student was given its exercise.
@@ -141,8 +142,8 @@ class Marker:
     def _written(self, name: str, cells: list[Cell]) -> AutoMark:
         text = written_answer(name, self.given, cells)
         note = "No answer was found under its heading. It may be elsewhere." if text is None else ""
-        verdict = Verdict("blank" if text == "" else "review", note=note)
-        return AutoMark(self.points[name], verdict, text or "", "written")
+        verdict = Verdict(Status.BLANK if text == "" else Status.REVIEW, note=note)
+        return AutoMark(self.points[name], verdict, text or "", Kind.WRITTEN)
 
     def _for_the_instructor(self, work: Submission) -> dict[str, AutoMark]:
         """Leave every exercise to be marked by hand, with whatever the student has for it."""
@@ -151,11 +152,11 @@ class Marker:
         marks = {}
         for name, kind in self.kinds.items():
             source = work.shown_for(name)
-            if kind == "written":
+            if kind is Kind.WRITTEN:
                 texts = (written_answer(name, self.given, x) for x in work.notebooks.values())
                 source = "\n\n".join(dict.fromkeys(filter(None, texts)))
             if source or name not in left_out:
-                marks[name] = AutoMark(self.points[name], Verdict("review"), source, kind)
+                marks[name] = AutoMark(self.points[name], Verdict(Status.REVIEW), source, kind)
         return marks
 
     def _solution(self, name: str, arguments: tuple[Any, ...]) -> CallResult:

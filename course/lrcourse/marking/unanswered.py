@@ -1,7 +1,7 @@
 """Say why an answer is missing or fails, where the cause lies outside the function itself."""
 
 from lrcheck.call import CallResult
-from lrcheck.judge import FailedCheck, Verdict
+from lrcheck.verdict import FailedCheck, Status, Verdict
 from lrcourse.model.errors import SetAside
 from lrcourse.sandbox.session import Session
 
@@ -18,10 +18,10 @@ def unanswered(session: Session, name: str) -> Verdict:
         if block.syntax_error:
             return _not_defined("syntax_error", block.syntax_error)
     if not meant:
-        return Verdict("blank")
+        return Verdict(Status.BLANK)
     if any(f"def {name}(" in block.python for block in meant):
-        return Verdict("blank", note="The placeholder `raise` line runs before anything else.")
-    return Verdict("blank", note=f"No function is called {name}. Was it renamed?")
+        return Verdict(Status.BLANK, note="The placeholder `raise` line runs before anything else.")
+    return Verdict(Status.BLANK, note=f"No function is called {name}. Was it renamed?")
 
 
 def set_aside_if_the_grader_is_the_cause(session: Session, errors: list[CallResult]) -> None:
@@ -44,4 +44,6 @@ def set_aside_if_the_grader_is_the_cause(session: Session, errors: list[CallResu
 
 def _not_defined(mistake: str, error: str) -> Verdict:
     hint = "Python could not run this cell, so the function does not exist. Run it and see."
-    return Verdict("wrong", failures=[FailedCheck("the cell runs", "", error, "", mistake, hint)])
+    return Verdict(
+        Status.WRONG, failures=[FailedCheck("the cell runs", "", error, "", mistake, hint)]
+    )

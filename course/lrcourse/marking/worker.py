@@ -38,7 +38,7 @@ class Worker:
         self._send((assignment, confined))
 
     def do(self, task: Callable[..., Result], *arguments: object) -> Result:
-        """Return `task(desk, *arguments)`, worked out in the worker."""
+        """Return `task(context, *arguments)`, worked out in the worker."""
         assert self.process.stdout
         self._send((task, arguments))
         try:

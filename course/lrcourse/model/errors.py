@@ -5,6 +5,10 @@ class CourseError(Exception):
     """Stops a command. The message gives the instructor the cause and the next step."""
 
 
+class Damaged(CourseError):
+    """A file that lrcourse wrote can no longer be read."""
+
+
 class NoConfinement(CourseError):
     """This machine cannot be shown to confine student code. It is given the reason."""
 

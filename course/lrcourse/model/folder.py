@@ -98,6 +98,11 @@ class Assignment:
     def checks(self) -> Path:
         return self.course.root / "autograde_tests" / f"test_{self.name}.py"
 
+    def check_files(self) -> list[Path]:
+        """Return the checks, and the modules that the checks of all assignments share."""
+        shared = [path for path in self.checks.parent.glob("*.py") if path.name[:5] != "test_"]
+        return [self.checks, *sorted(shared)]
+
     def require_released(self) -> None:
         if not self.released.is_file():
             name = self.name

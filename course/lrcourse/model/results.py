@@ -1,15 +1,60 @@
-"""A student's results as they are reported: the gradebook's scores with grading's reasons."""
+"""What a submission earned: the automatic marks, the gradebook's, and the two together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
 from typing import NamedTuple
 
-from lrcheck.judge import Verdict
-from lrcourse.store.marks import AutoMark, AutoMarks
+from lrcheck.verdict import Status, Verdict
 
 _OUTDATED = (
     "It changed after you marked it. Mark it again, click Resolve to keep your mark, "
     "or empty the box for the automatic one."
 )
+
+
+class Kind(StrEnum):
+    FUNCTION = auto()
+    QUESTION = auto()
+    FIXED = auto()  # The same answer for everyone, such as a step of a derivation.
+    WRITTEN = auto()
+
+
+@dataclass(frozen=True)
+class AutoMark:
+    """What grading found in one exercise."""
+
+    points: float
+    verdict: Verdict
+    source: str = ""  # The student's cell, or their written answer.
+    kind: Kind = Kind.FUNCTION
+
+    @property
+    def score(self) -> float | None:
+        if self.verdict.status is Status.REVIEW:
+            return None
+        if self.verdict.status is Status.CORRECT:
+            return self.points
+        return round(self.points * self.verdict.passed / max(self.verdict.checks, 1), 2)
+
+
+@dataclass(frozen=True)
+class AutoMarks:
+    """What grading found in one submission."""
+
+    submission: str  # Fingerprints of what was graded, and of what it was graded with.
+    scripts: str
+    material: str
+    engine: str
+    file: str
+    exercises: dict[str, AutoMark]
+    set_aside: str = ""  # Why nothing could be graded.
+    left_out: list[str] = field(default_factory=list)  # Exercises that their release lacked.
+
+    @property
+    def undecided(self) -> bool:
+        """Whether anything was set aside. Written answers always wait, so they do not count."""
+        coded = [mark for mark in self.exercises.values() if mark.kind is not Kind.WRITTEN]
+        return bool(self.set_aside) or any(mark.score is None for mark in coded)
 
 
 class GradebookMark(NamedTuple):
@@ -22,20 +67,22 @@ class GradebookMark(NamedTuple):
 
 
 class ExerciseResult(NamedTuple):
+    """One exercise, as it is reported."""
+
     exercise: str
     mark: AutoMark
     entry: GradebookMark
 
     @property
-    def status(self) -> str:
+    def status(self) -> Status:
         if self.entry.score is None:
-            return "review"
-        return "manual" if self.entry.manual else self.mark.verdict.status
+            return Status.REVIEW
+        return Status.MANUAL if self.entry.manual else self.mark.verdict.status
 
     @property
     def unmarked(self) -> bool:
         """Whether this is a written answer that waits for its first marking."""
-        written = self.mark.kind == "written" and bool(self.mark.source)
+        written = self.mark.kind is Kind.WRITTEN and bool(self.mark.source)
         return written and self.entry.score is None and not self.entry.outdated
 
 
@@ -73,6 +120,14 @@ class SubmissionResult:
         return [f"{', '.join(names)}: {cause}" for cause, names in causes.items()]
 
 
+class GradedClass(NamedTuple):
+    """Everyone's results in one assignment, and whose were worked out just now."""
+
+    results: dict[str, SubmissionResult]
+    fresh: list[str]
+    earlier: dict[str, AutoMarks]  # What the same files had earned, where they were graded again.
+
+
 def combine(marks: AutoMarks, entries: dict[str, GradebookMark]) -> SubmissionResult:
     rows = [
         ExerciseResult(name, mark, entries.get(name, GradebookMark(None)))
@@ -81,7 +136,7 @@ def combine(marks: AutoMarks, entries: dict[str, GradebookMark]) -> SubmissionRe
     # Formgrader also takes marks on a practice cell, and the gradebook counts them.
     for name, entry in entries.items():
         if entry.score and name not in marks.exercises:
-            rows.append(ExerciseResult(name, AutoMark(0, Verdict("correct")), entry))
+            rows.append(ExerciseResult(name, AutoMark(0, Verdict(Status.CORRECT)), entry))
     return SubmissionResult(marks, rows)
 
 

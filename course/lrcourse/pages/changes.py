@@ -2,8 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from lrcourse.model.results import SubmissionResult, number
-from lrcourse.store.marks import AutoMarks
+from lrcourse.model.results import AutoMarks, SubmissionResult, number
 
 
 def changes(earlier: dict[str, AutoMarks], results: dict[str, SubmissionResult]) -> list[str]:

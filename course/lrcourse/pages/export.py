@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Sequence
-from typing import TextIO
+from typing import Any, TextIO
 
 from lrcourse.marking.final.score import WAITING, FinalScore, State, exercise_points
 from lrcourse.model.folder import Assignment
@@ -36,7 +36,7 @@ def write_by_student(final_scores: FinalScores, out: TextIO) -> None:
 
 def write_by_exercise(final_scores: FinalScores, out: TextIO) -> None:
     """These are the marks before any penalty."""
-    lines = []
+    lines: list[tuple[Any, ...]] = []
     for assignment, of_class in final_scores.items():
         points = exercise_points(assignment)
         for student, final in of_class.items():
@@ -74,7 +74,7 @@ def _note(final: FinalScore, full_points: float) -> str:
     if percent:
         notes.append(f"{number(percent)}% off")
     if final.unmarked:
-        notes.append(f"out of {number(standing.points)}, without unmarked answers")
+        notes.append(f"out of {number(final.points)}, without unmarked answers")
     elif number(final.points) != number(full_points):
-        notes.append(f"out of {number(standing.points)}, as their release was")
+        notes.append(f"out of {number(final.points)}, as their release was")
     return ", ".join(notes)

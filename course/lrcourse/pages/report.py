@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from statistics import mean, median
 from typing import Any, NamedTuple
 
+from lrcheck.verdict import Status
 from lrcourse.marking.final.score import FinalScore, State
 from lrcourse.model.folder import Assignment
 from lrcourse.model.results import ExerciseResult, SubmissionResult
@@ -39,7 +40,7 @@ def _part(name: str, final_scores: dict[str, FinalScore]) -> dict[str, Any]:
         for row in result.rows:
             verdict = row.mark.verdict
             outcomes[row.exercise][_outcome(row)] += 1
-            if verdict.failures and _outcome(row) != "correct":
+            if verdict.failures and _outcome(row) is not Status.CORRECT:
                 groups = named if verdict.mistake else unnamed
                 key = row.exercise, verdict.mistake, *verdict.example
                 groups.setdefault(key, Group(row, [])).students.append(student)
@@ -59,7 +60,7 @@ def _commonest_first(groups: dict[tuple[str, ...], Group]) -> list[Group]:
 
 
 def _outcome(row: ExerciseResult) -> str:
-    if row.status != "manual":
+    if row.status is not Status.MANUAL:
         return row.status
     score = row.entry.score or 0
     return "correct" if score >= row.mark.points else "partial" if score > 0 else "wrong"
@@ -95,10 +96,10 @@ def _people(final_scores: dict[str, FinalScore]) -> dict[str, list[str]]:
     for student, final in final_scores.items():
         result, days = final.result, final.lateness.days
         if days != 0:
-            people["late"].append(f"{student} ({standing.lateness if days else 'time unknown'})")
+            people["late"].append(f"{student} ({final.lateness if days else 'time unknown'})")
         if result and result.score is None and final.state is not State.EXCUSED:
             if reasons := result.reasons_to_wait():
-                people["review"].append(f"{standing.folder}: {' '.join(reasons)}")
+                people["review"].append(f"{final.folder}: {' '.join(reasons)}")
             if any(row.unmarked for row in result.rows):
                 people["unmarked"].append(final.folder)
         else:

@@ -3,16 +3,16 @@
 from collections import Counter
 from statistics import mean, median
 
+from lrcheck.verdict import Status
 from lrcourse.model.folder import Assignment
 from lrcourse.model.names import printable
-from lrcourse.model.results import ExerciseResult, SubmissionResult, number
+from lrcourse.model.results import ExerciseResult, GradedClass, SubmissionResult, number
 from lrcourse.pages.changes import changes
-from lrcourse.workflows.grade import Graded
 
 _BAR = 10
 
 
-def summary(assignment: Assignment, graded: Graded) -> str:
+def summary(assignment: Assignment, graded: GradedClass) -> str:
     results, fresh = graded.results, len(graded.fresh)
     if not results:
         return f"{assignment.name}: nothing to grade in submitted/<student>/{assignment.name}/."
@@ -53,7 +53,7 @@ def _table(results: list[SubmissionResult]) -> list[str]:
             continue
         share = sum((row.entry.score or 0) >= row.mark.points for row in rows) / len(rows)
         bar = ("█" * round(share * _BAR)).ljust(_BAR, "░")
-        blank = sum(row.status == "blank" for row in rows)
+        blank = sum(row.status is Status.BLANK for row in rows)
         mistakes = Counter(filter(None, (row.mark.verdict.mistake for row in rows)))
         commonest = "".join(f"{name} ({count})" for name, count in mistakes.most_common(1))
         line = f"  {column[0].exercise:{width}}  {bar} {share:4.0%}  {blank:5}  {commonest}"

@@ -14,6 +14,7 @@ from typing import Any
 
 import psutil
 
+from lrcheck import STUDENT_PACKAGES
 from lrcourse.model.errors import CourseError, NoConfinement
 from lrcourse.model.folder import MATERIAL, SECRET_FILE, Course
 from lrcourse.sandbox import system, wire
@@ -39,7 +40,7 @@ class Launcher:
         self.scratch = Path(tempfile.mkdtemp(prefix="lrcourse-")).resolve()
         self.server: subprocess.Popen[bytes] | None = None
         if system.CAN_FORK:
-            libraries = [*system.library_folders(), system.package_folder("lrlib")]
+            libraries = [*system.library_folders(), *map(system.package_folder, STUDENT_PACKAGES)]
             hidden = [course.root, system.package_folder("lrcourse")]
             hidden += [MATERIAL / "source_notebooks", MATERIAL / "autograde_tests"]
             order = {
@@ -118,7 +119,8 @@ class Launcher:
     def _python(self, order: dict[str, Any], stdin: int) -> "subprocess.Popen[bytes]":
         libraries = system.library_folders()
         paths = [path for path in sys.path if Path(path).resolve() in libraries]
-        paths += [str(system.package_folder(name).parent) for name in ("lrlib", "lrcourse")]
+        ours = map(system.package_folder, [*STUDENT_PACKAGES, "lrcourse"])
+        paths += dict.fromkeys(str(folder.parent) for folder in ours)
         needed = ("LD_LIBRARY_PATH", "SYSTEMROOT")  # Without these, some Pythons do not start.
         environment = {name: os.environ[name] for name in needed if name in os.environ} | {
             "PYTHONPATH": os.pathsep.join(paths),

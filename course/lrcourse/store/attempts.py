@@ -1,7 +1,6 @@
 """Keep the attempt that counts in `submitted/`, and the others in `attempts/`."""
 
 import hashlib
-import json
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
@@ -12,9 +11,9 @@ from itertools import count
 from pathlib import Path
 
 from lrcourse.lms.labels import Label
-from lrcourse.model.errors import CourseError
 from lrcourse.model.files import write_whole
 from lrcourse.model.folder import Assignment
+from lrcourse.store.records import read_record, write_record
 
 RECORD, TIMESTAMP, SECRET = OUR_FILES = ".collected.json", "timestamp.txt", "submission_secret.txt"
 
@@ -45,14 +44,7 @@ def digest(contents: Iterable[bytes]) -> str:
 
 
 def read_attempt(folder: Path) -> Attempt | None:
-    try:
-        data = json.loads((folder / RECORD).read_bytes())
-        data |= {name: tuple(data.get(name, ())) for name in ("routes", "sharing")}
-        return Attempt(Label(**data.pop("label")), **data)
-    except FileNotFoundError:
-        return None
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise CourseError(f"{folder / RECORD} is damaged. Remove it and collect again.") from None
+    return read_record(folder / RECORD, Attempt, "Remove it and collect again")
 
 
 def earlier(assignment: Assignment, student: str) -> Path:
@@ -116,7 +108,7 @@ def withdraw(assignment: Assignment, student: str) -> None:
 
 def describe(assignment: Assignment, folder: Path, attempt: Attempt) -> None:
     """Write our record, and the two files that nbgrader's exchange would have written."""
-    write_whole(folder / RECORD, json.dumps(attempt, default=vars))
+    write_record(folder / RECORD, attempt)
     if attempt.label.time and (zone := assignment.course.settings.timezone):
         time = datetime.fromisoformat(attempt.label.time).replace(tzinfo=zone).astimezone(UTC)
         write_whole(folder / TIMESTAMP, f"{time:%Y-%m-%d %H:%M:%S.%f} UTC")

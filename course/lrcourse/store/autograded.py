@@ -5,8 +5,8 @@ from html import escape
 from typing import Any
 
 from lrcheck.practice.display import as_text
+from lrcourse.model.results import AutoMarks, Kind
 from lrcourse.notebook.cells import Cell
-from lrcourse.store.marks import AutoMarks
 
 _LEFT_OUT = "# This was not in the student's notebook, and does not count."
 _NOTHING_FOUND = "# No answer to this was found. The student's files are in submitted/."
@@ -37,7 +37,7 @@ def autograded_notebook(
     cells = []
     for place, (cell, data) in enumerate(zip(released, notebook["cells"], strict=True)):
         mark = marks.exercises.get(cell.grade_id)
-        if mark and mark.kind == "written":
+        if mark and mark.kind is Kind.WRITTEN:
             text = mark.source or marks.set_aside or mark.verdict.note or "Not answered."
             cells += [data | {"source": _as_text(text)}, _rubric(place, rubrics.get(cell.grade_id))]
         elif mark:

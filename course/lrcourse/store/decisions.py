@@ -3,16 +3,12 @@
 Each decision names its attempt, so it does not pass on to the student's next one.
 """
 
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from lrcourse.model.errors import CourseError
-from lrcourse.model.files import write_whole
 from lrcourse.model.folder import Assignment
-
-FORMAT = 1
+from lrcourse.store.records import read_record, write_record
 
 
 class DaysLate(NamedTuple):
@@ -31,24 +27,12 @@ class Decisions:
     days_late: dict[str, DaysLate] = field(default_factory=dict)
 
     def save(self, assignment: Assignment) -> None:
-        write_whole(_path(assignment), json.dumps({"format": FORMAT, **vars(self)}))
+        write_record(_path(assignment), self)
 
     @classmethod
     def load(cls, assignment: Assignment) -> Self:
-        path = _path(assignment)
-        if not path.exists():
-            return cls()
-        try:
-            data = json.loads(path.read_bytes())
-            if data["format"] > FORMAT:
-                raise CourseError(f"{path} is from a later version. Upgrade lrcourse.")
-            days_late = {student: DaysLate(*given) for student, given in data["days_late"].items()}
-            return cls(dict(data["chosen"]), dict(data["on_time"]), days_late)
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise CourseError(
-                f"{path} is damaged. Restore it, or remove it and give your choices to "
-                "`lrcourse attempts` again."
-            ) from None
+        remedy = "Restore it, or remove it and give your choices to `lrcourse attempts` again"
+        return read_record(_path(assignment), cls, remedy) or cls()
 
 
 def _path(assignment: Assignment) -> Path:

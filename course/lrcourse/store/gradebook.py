@@ -1,67 +1,38 @@
-"""Keep scores in nbgrader's gradebook.
-
-This uses nbgrader's own tables, but a class at a time: its methods commit once for every cell,
-which is slower than grading, and can leave half a submission behind.
-"""
+"""Keep scores and comments in nbgrader's gradebook."""
 
 import hashlib
-import os
-import re
-import sysconfig
+import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
-from typing import Any, NamedTuple
-
-from nbgrader import api
-from sqlalchemy import insert, or_, select, update
-from sqlalchemy.exc import DatabaseError
+from typing import NamedTuple
 
 from lrcourse.model.errors import CourseError
-from lrcourse.model.folder import Assignment, Course
-from lrcourse.model.results import GradebookMark
-from lrcourse.nbgrader_settings import database_url
-from lrcourse.store.marks import AutoMark, AutoMarks
+from lrcourse.model.folder import Assignment
+from lrcourse.model.results import AutoMark, AutoMarks, GradebookMark
+from lrcourse.store.database import connected
+from lrcourse.store.students import add_submissions
 
-_CHANGED = "This has changed since you marked it. Mark it again, or click Resolve. "
-_OLD_COMMENT = "\nNot sent, as you wrote it for an earlier answer: "
-_STAMP = re.compile(r"\(file (\w+), answer (\w+)(?:, scripts (\w+))?\)")
-
-
-@contextmanager
-def opened(course: Course, *, create: bool = False) -> Iterator[Any]:
-    """Yield nbgrader's `Gradebook` for the course."""
-    path = course.root / "gradebook.db"
-    if create:
-        # To start one nbgrader runs `alembic`, which is on PATH only in an active environment.
-        os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-    elif not path.exists():
-        raise CourseError(
-            f"There is no {path}. Restore it, or run `lrcourse release` to start one."
-        )
-    try:
-        with api.Gradebook(database_url(course.root), course_id="") as book:
-            yield book
-    except DatabaseError as error:
-        raise CourseError(f"{path} cannot be used, and is unchanged: {error.orig}.") from None
+# It leaves out the practice cells that stand at 0, which are half of the table.
+_GRADES = """
+SELECT submission.student_id, cell.name, grade.id, grade.auto_score, grade.manual_score,
+    grade.extra_credit, grade.needs_manual_grade, comment.id, comment.manual_comment,
+    ours.files, ours.answer, coalesce(ours.held, 0), coalesce(ours.old_comments, '')
+FROM submitted_notebook AS work
+JOIN submitted_assignment AS submission ON submission.id = work.assignment_id
+JOIN base_cell AS cell ON cell.notebook_id = work.notebook_id AND cell.type = 'GradeCell'
+JOIN grade ON grade.cell_id = cell.id AND grade.notebook_id = work.id
+LEFT JOIN base_cell AS answer
+    ON (answer.name, answer.notebook_id, answer.type) = (cell.name, :notebook, 'SolutionCell')
+LEFT JOIN comment ON comment.cell_id = answer.id AND comment.notebook_id = work.id
+LEFT JOIN lrcourse_answer AS ours ON ours.grade_id = grade.id
+WHERE work.notebook_id = :notebook AND :only IN ('', submission.student_id)
+    AND (answer.id IS NOT NULL OR grade.auto_score IS NOT 0
+        OR coalesce(grade.manual_score, grade.extra_credit) IS NOT NULL)
+"""
 
 
-def _notebook(book: Any, assignment: Assignment) -> Any:
-    try:
-        return book.find_notebook(assignment.name, assignment.name)
-    except api.MissingEntry:
-        name = assignment.name
-        raise CourseError(f"The gradebook lacks {name}. Run `lrcourse release {name}`.") from None
-
-
-def students(course: Course) -> list[str]:
-    with opened(course) as book:
-        return sorted(book.db.scalars(select(api.Student.id)))
-
-
-class _Grade(NamedTuple):
-    """One cell of one submission. A practice cell has no comment, so the last three are None."""
+class Grade(NamedTuple):
+    """One cell of one submission. A practice cell has no comment, and nothing after it."""
 
     student: str
     exercise: str
@@ -69,157 +40,119 @@ class _Grade(NamedTuple):
     auto: float | None
     manual: float | None
     extra: float | None
-    flagged: bool
+    needs_marking: bool  # Formgrader clears this when a mark is entered or Resolve is clicked.
     comment_id: str | None
-    stamp: str | None
     comment: str | None
+    files: str | None  # Digests of the work that the grade is for.
+    answer: str | None
+    held: bool
+    old_comments: str  # On earlier answers. They are kept for the marker, and not sent.
 
     @property
     def by_hand(self) -> bool:
         return self.manual is not None or bool(self.extra)
 
     @property
-    def changed_since_marked(self) -> bool:
-        return self.flagged and (self.stamp or "").startswith(_CHANGED)
+    def is_held_back(self) -> bool:
+        """Whether its manual mark is for an earlier answer, and has not been confirmed."""
+        return bool(self.held and self.needs_marking)
 
     @property
     def entry(self) -> GradebookMark:
-        if self.changed_since_marked:
+        if self.is_held_back:
             return GradebookMark(None, outdated=True)
         score = self.auto if self.manual is None else self.manual
         total = None if score is None else score + (self.extra or 0.0)
         return GradebookMark(total, self.by_hand, self.comment or "")
 
 
+def read(assignment: Assignment, only: str = "") -> dict[str, dict[str, GradebookMark]]:
+    """Return each student's marks by exercise, or `only` one's."""
+    with connected(assignment.course) as db:
+        return _by_student(grades(db, assignment, only))
+
+
 def save(
     assignment: Assignment, class_marks: dict[str, AutoMarks], times: dict[str, datetime | None]
 ) -> dict[str, dict[str, GradebookMark]]:
-    """Store automatic scores in one transaction, and return these students' entries.
+    """Store automatic scores in one transaction, and return these students' marks.
 
     Manual scores are left alone, and so are comments unless their answer has changed.
     """
-    with opened(assignment.course) as book:
-        notebook = _notebook(book, assignment)
-        _add_submissions(book.db, notebook, times)
-        grades: list[dict[str, object]] = []
-        stamps: list[dict[str, object]] = []
-        entries: dict[str, dict[str, GradebookMark]] = defaultdict(dict)
-        for grade in _grades(book, notebook, min(class_marks) if len(class_marks) == 1 else ""):
-            if (marks := class_marks.get(grade.student)) is None:
-                continue
-            mark = marks.exercises.get(grade.exercise)
-            score = mark.score if mark else 0.0  # A practice cell, worth nothing.
-            waits = score is None
-            if mark and grade.comment_id:
-                stamp, comment, waits = _stamp(grade, mark, marks)
-                if stamp != grade.stamp:
-                    stamps.append({"id": grade.comment_id, "auto_comment": stamp})
-                if comment != grade.comment:
-                    stamps[-1]["manual_comment"] = comment
-                grade = grade._replace(stamp=stamp, comment=comment)
-            if (score, waits) != (grade.auto, grade.flagged):
-                grades.append({"id": grade.id, "auto_score": score, "needs_manual_grade": waits})
-                grade = grade._replace(auto=score, flagged=waits)
-            entries[grade.student][grade.exercise] = grade.entry
-        book.db.execute(update(api.Grade), grades)
-        book.db.execute(update(api.Comment), stamps)
-        book.db.commit()
-    return entries
+    with connected(assignment.course, write=True) as db:
+        add_submissions(db, _notebook(db, assignment), times)
+        saved = []
+        for old in grades(db, assignment, min(class_marks) if len(class_marks) == 1 else ""):
+            if marks := class_marks.get(old.student):
+                saved.append(new := _regraded(old, marks.exercises.get(old.exercise), marks))
+                if new != old:
+                    write(db, new)
+    return _by_student(saved)
 
 
-def _stamp(grade: _Grade, mark: AutoMark, marks: AutoMarks) -> tuple[str, str | None, bool]:
-    """Return a note of which work a grade is for, the comment to send, and whether it waits.
-
-    The note is kept as nbgrader's automatic comment, so that it changes in the same transaction
-    as the score. Formgrader shows it in the empty comment box, and students never see it.
-    """
-    file, scripts = marks.submission[:8], (marks.scripts or "")[:8]
-    answer = hashlib.sha256(mark.source.encode()).hexdigest()[:8] if mark.source else file
-    stamp = f"Comments (file {file}, answer {answer}{f', scripts {scripts}' if scripts else ''})"
-    changed = False
-    if old := _STAMP.search(grade.stamp or ""):
-        resubmitted = old[1] != file or old[3] not in {None, scripts}
-        changed = resubmitted and (old[2] != answer or mark.score != grade.auto)
-    comment, earlier = grade.comment, "".join((grade.stamp or "").partition(_OLD_COMMENT)[1:])
-    if changed and comment:
-        earlier = _OLD_COMMENT + comment + earlier
-        comment = None
-    held = grade.by_hand and (changed or grade.changed_since_marked)
-    unscored = mark.score is None and grade.manual is None
-    return (_CHANGED if held else "") + stamp + earlier, comment, held or unscored
+def grades(db: sqlite3.Connection, assignment: Assignment, only: str = "") -> list[Grade]:
+    rows = db.execute(_GRADES, {"notebook": _notebook(db, assignment), "only": only})
+    return list(map(Grade._make, rows))
 
 
-def read(assignment: Assignment, only: str = "") -> dict[str, dict[str, GradebookMark]]:
-    """Return each student's entries by exercise, or `only` one's."""
-    entries: dict[str, dict[str, GradebookMark]] = defaultdict(dict)
-    with opened(assignment.course) as book:
-        for grade in _grades(book, _notebook(book, assignment), only):
-            entries[grade.student][grade.exercise] = grade.entry
-    return entries
-
-
-def _grades(book: Any, notebook: Any, only: str) -> Iterator[_Grade]:
-    """Yield all but the practice cells that stand at 0, which are half of the table."""
-    grade, comment = api.Grade.__table__.c, api.Comment.__table__.c
-    names = {cell.id: cell.name for cell in [*notebook.grade_cells, *notebook.solution_cells]}
-    answers = {cell.name for cell in notebook.solution_cells}
-    owners = select(api.SubmittedNotebook.id, api.SubmittedAssignment.student_id)
-    owners = owners.where(api.SubmittedNotebook.notebook_id == notebook.id)
-    owners = owners.join(api.SubmittedNotebook.assignment)
-    rows = book.db.connection().execute
-    students = dict(rows(owners.filter_by(student_id=only) if only else owners).all())
-
-    def of_this_notebook(query: Any, table: Any) -> Any:
-        query = query.where(table.cell_id.in_(names))
-        return rows(query.where(table.notebook_id.in_(students)) if only else query).all()
-
-    query = select(comment["notebook_id", "cell_id", "id", "auto_comment", "manual_comment"])
-    comments = {
-        (owner, names[cell]): rest for owner, cell, *rest in of_this_notebook(query, comment)
-    }
-    scores = "auto_score", "manual_score", "extra_credit", "needs_manual_grade"
-    telling = or_(
-        grade.cell_id.in_([cell for cell, name in names.items() if name in answers]),
-        grade.auto_score.is_distinct_from(0),
-        grade.manual_score.is_not(None),
-        grade.extra_credit.is_not(None),
+def write(db: sqlite3.Connection, grade: Grade) -> None:
+    facts = grade._asdict() | {"note": _note_for_the_marker(grade)}
+    db.execute(
+        """UPDATE grade SET auto_score = :auto, manual_score = :manual, extra_credit = :extra,
+        needs_manual_grade = :needs_marking WHERE id = :id""",
+        facts,
     )
-    query = select(grade["notebook_id", "cell_id", "id", *scores])
-    for owner, cell, *facts in of_this_notebook(query.where(telling), grade):
-        written = comments.get((owner, names[cell]), (None, None, None))
-        yield _Grade(students[owner], names[cell], *facts, *written)
+    if grade.files:
+        db.execute(
+            "REPLACE INTO lrcourse_answer VALUES (:id, :files, :answer, :held, :old_comments)",
+            facts,
+        )
+        db.execute(
+            """UPDATE comment SET manual_comment = :comment, auto_comment = :note
+            WHERE id = :comment_id""",
+            facts,
+        )
 
 
-def _add_submissions(db: Any, notebook: Any, times: dict[str, datetime | None]) -> None:
-    """Add the rows that `Gradebook.add_submission` would, for those who have none yet."""
-    enrolled = set(db.scalars(select(api.Student.id)))
-    submissions = api.SubmittedAssignment.__table__
-    query = select(submissions).where(submissions.c.assignment_id == notebook.assignment_id)
-    entered = {row.student_id: row for row in db.execute(query)}
-    graded, answers = notebook.grade_cells, notebook.solution_cells
-    rows: dict[Any, list[dict[str, Any]]] = defaultdict(list)
-    rows[api.Student] = [{"id": name} for name in times if name not in enrolled]
-    moved = []
-    for name, time in times.items():
-        if name in entered:
-            if entered[name].timestamp != time:
-                moved.append({"id": entered[name].id, "timestamp": time})
-            continue
-        outer, inner = api.new_uuid(), api.new_uuid()
-        rows[api.SubmittedAssignment].append(
-            {
-                "id": outer,
-                "assignment_id": notebook.assignment_id,
-                "student_id": name,
-                "timestamp": time,
-            }
-        )
-        rows[api.SubmittedNotebook].append(
-            {"id": inner, "assignment_id": outer, "notebook_id": notebook.id}
-        )
-        rows[api.Grade] += [{"notebook_id": inner, "cell_id": cell.id} for cell in graded]
-        rows[api.Comment] += [{"notebook_id": inner, "cell_id": cell.id} for cell in answers]
-    for model, new in rows.items():
-        if new:
-            db.execute(insert(model.__table__), new)
-    db.execute(update(api.SubmittedAssignment), moved)
+def files_digest(notebooks: str, scripts: str) -> str:
+    return notebooks[:8] + scripts[:8]
+
+
+def _regraded(old: Grade, mark: AutoMark | None, marks: AutoMarks) -> Grade:
+    if not mark or not old.comment_id:  # A practice cell, or an exercise that they never got.
+        return old._replace(auto=0.0, needs_marking=False)
+    files = files_digest(marks.submission, marks.scripts)
+    answer = hashlib.sha256(mark.source.encode()).hexdigest() if mark.source else marks.submission
+    new = old._replace(auto=mark.score, files=files, answer=answer[:8])
+    changed = old.files not in {None, files} and (old.answer, old.auto) != (new.answer, new.auto)
+    if changed and old.comment:
+        new = new._replace(comment=None, old_comments=f"{old.comment}\n{old.old_comments}".strip())
+    held = old.by_hand and (changed or old.is_held_back)
+    unscored = new.auto is None and new.manual is None
+    return new._replace(held=held, needs_marking=held or unscored)
+
+
+def _note_for_the_marker(grade: Grade) -> str | None:
+    """Formgrader shows this in the empty comment box. Nothing reads it back."""
+    lines = []
+    if grade.held:
+        lines.append("This has changed since you marked it. Mark it again, or click Resolve.")
+    if grade.old_comments:
+        lines.append(f"Not sent, as you wrote it for an earlier answer: {grade.old_comments}")
+    return "\n".join(lines) or None
+
+
+def _by_student(found: list[Grade]) -> dict[str, dict[str, GradebookMark]]:
+    entries: dict[str, dict[str, GradebookMark]] = defaultdict(dict)
+    for grade in found:
+        entries[grade.student][grade.exercise] = grade.entry
+    return entries
+
+
+def _notebook(db: sqlite3.Connection, assignment: Assignment) -> str:
+    name = assignment.name
+    query = """SELECT notebook.id FROM notebook JOIN assignment ON assignment.id = assignment_id
+        WHERE notebook.name = :name AND assignment.name = :name"""
+    for (key,) in db.execute(query, {"name": name}):
+        return str(key)
+    raise CourseError(f"The gradebook lacks {name}. Run `lrcourse release {name}`.")

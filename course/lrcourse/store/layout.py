@@ -5,15 +5,38 @@ nbgrader would refuse to add or remove a cell once work is handed in, and would 
 """
 
 import json
+import os
+import sysconfig
 from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from nbgrader import api, utils
-from sqlalchemy import delete, func, insert, or_, select, update
+from sqlalchemy import URL, delete, func, insert, or_, select, update
+from sqlalchemy.exc import DatabaseError
 
 from lrcourse.model.errors import CourseError
-from lrcourse.model.folder import Assignment
-from lrcourse.store import gradebook
+from lrcourse.model.folder import Assignment, Course
+from lrcourse.store.database import gradebook_file
+
+
+@contextmanager
+def opened(course: Course) -> Iterator[Any]:
+    """Yield nbgrader's `Gradebook`, which makes the file if there is none."""
+    # To make one nbgrader runs `alembic`, which is on PATH only in an active environment.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    path = gradebook_file(course)
+    try:
+        with api.Gradebook(database_url(path), course_id="") as book:
+            yield book
+    except DatabaseError as error:
+        raise CourseError(f"{path} cannot be used, and is unchanged: {error.orig}.") from None
+
+
+def database_url(path: Path) -> URL:
+    """In a URL written by hand, a ? or a % in the folder's name would lead somewhere else."""
+    return URL.create("sqlite", database=str(path))
 
 
 def enter_layout(assignment: Assignment, released: Any, *, discard_marks: bool) -> list[str]:
@@ -22,7 +45,7 @@ def enter_layout(assignment: Assignment, released: Any, *, discard_marks: bool) 
     cells = {cell.metadata.get("nbgrader", {}).get("grade_id"): cell for cell in released.cells}
     cells.pop(None, None)
     points = {k: float(c.metadata.nbgrader.points) for k, c in cells.items() if utils.is_grade(c)}
-    with gradebook.opened(assignment.course, create=True) as book:
+    with opened(assignment.course) as book:
         book.update_or_create_assignment(name)
         notebook = book.update_or_create_notebook(name, name)
         db = book.db

@@ -1,18 +1,15 @@
 """What the course remembers of its LMS, in `roster.json`."""
 
-import json
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from lrcourse.lms.sheet import Sheet
-from lrcourse.model.errors import CourseError
-from lrcourse.model.files import write_whole
 from lrcourse.model.folder import Course, is_text
 from lrcourse.model.names import is_anonymous
+from lrcourse.store.records import read_record, write_record
 
 FILE_NAME = "roster.json"
-FORMAT = 1
 
 
 @dataclass
@@ -82,29 +79,12 @@ class Roster:
         return [item for item in self.unmatched.get(assignment, []) if not item.skipped]
 
     def save(self, course: Course) -> None:
-        text = json.dumps({"format": FORMAT, **vars(self)}, default=vars, ensure_ascii=False)
-        write_whole(course.root / FILE_NAME, text)
+        write_record(course.root / FILE_NAME, self)
 
     @classmethod
     def load(cls, course: Course) -> Self:
-        path = course.root / FILE_NAME
-        if not path.exists():
-            return cls()
-        try:
-            data = json.loads(path.read_bytes())
-            if data["format"] > FORMAT:
-                raise CourseError(f"{path} is from a later version. Upgrade lrcourse.")
-            return cls(
-                {name: Student(**each) for name, each in data["students"].items()},
-                data["keys"],
-                [Sheet(**each) for each in data["sheets"]],
-                {name: [Unmatched(**x) for x in each] for name, each in data["unmatched"].items()},
-            )
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise CourseError(
-                f"{path} is damaged. Restore it, or remove it and run `lrcourse roster` and "
-                "`lrcourse collect` again."
-            ) from None
+        remedy = "Restore it, or remove it and run `lrcourse roster` and `lrcourse collect` again"
+        return read_record(course.root / FILE_NAME, cls, remedy) or cls()
 
 
 def student_folders(course: Course) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from lrcheck.practice.record import FILE_NAME
 from lrcourse.model.errors import CourseError
 from lrcourse.model.folder import MATERIAL, SECRET_FILE, Course
+from lrcourse.store.migrate import mark_as_current
 
 
 def create(folder: Path) -> Course:
@@ -24,7 +25,8 @@ def create(folder: Path) -> Course:
     (folder / "submitted").mkdir()
     (folder / SECRET_FILE).touch(mode=0o600)
     (folder / SECRET_FILE).write_text(f"{secrets.token_hex(32)}\n", encoding="utf-8")
-    return Course.find(folder)
+    mark_as_current(course := Course.find(folder))
+    return course
 
 
 def copy_files(source: Path, target: Path) -> None:

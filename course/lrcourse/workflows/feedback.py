@@ -2,10 +2,10 @@
 
 from lrcourse.lms.groups import Groups
 from lrcourse.model.folder import Assignment
-from lrcourse.model.results import SubmissionResult, combine
+from lrcourse.model.results import SubmissionResult
 from lrcourse.pages.feedback import Feedback
 from lrcourse.store.exchange import address_feedback
-from lrcourse.store.marks import AutoMarks, material_fingerprint
+from lrcourse.store.results import StoredResults
 from lrcourse.store.roster import Roster
 
 
@@ -26,12 +26,6 @@ def write_pages(assignment: Assignment, results: dict[str, SubmissionResult]) ->
 
 def refresh_feedback(assignment: Assignment, students: list[str]) -> list[str]:
     """Return those of `students` who must be graded again before their page is true."""
-    from lrcourse.store import gradebook
-
-    entries, material = gradebook.read(assignment), material_fingerprint(assignment)
-    groups, results = Groups(assignment, Roster.load(assignment.course)), {}
-    for student in map(groups.folder, students):
-        marks = AutoMarks.load(assignment, student)
-        if marks and student in entries and marks.is_current(assignment, student, material):
-            results[student] = combine(marks, entries[student])
+    stored, groups = StoredResults(assignment), Groups(assignment, Roster.load(assignment.course))
+    results = {x: result for x in map(groups.folder, students) if (result := stored.of(x))}
     return sorted(set(students) - write_pages(assignment, results))

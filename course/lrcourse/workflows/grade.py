@@ -3,27 +3,18 @@
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
 from queue import SimpleQueue
 
 from tqdm import tqdm
 
 from lrcourse.marking.worker import Worker, WorkerContext
 from lrcourse.model.folder import Assignment
-from lrcourse.model.results import SubmissionResult, combine
+from lrcourse.model.results import AutoMarks, GradedClass, combine
 from lrcourse.sandbox.system import usable_cores
+from lrcourse.store import gradebook
 from lrcourse.store.exchange import pass_on_time
-from lrcourse.store.marks import AutoMarks, engine_fingerprint, material_fingerprint
+from lrcourse.store.marks import are_for, engine_fingerprint, load_marks, material_fingerprint
 from lrcourse.workflows.feedback import write_pages
-
-
-@dataclass(frozen=True)
-class Graded:
-    """Everyone's results in one assignment, and whose were worked out just now."""
-
-    results: dict[str, SubmissionResult]
-    fresh: list[str]
-    earlier: dict[str, AutoMarks]  # What the same files had earned, where they were graded again.
 
 
 def grade_one(context: WorkerContext, student: str) -> AutoMarks:
@@ -32,13 +23,13 @@ def grade_one(context: WorkerContext, student: str) -> AutoMarks:
 
 def grade(
     assignment: Assignment, *, confined: bool, workers: int = 0, force: bool = False
-) -> Graded:
-    tools = material_fingerprint(assignment).digest, engine_fingerprint(assignment)
+) -> GradedClass:
+    tools = material_fingerprint(assignment), engine_fingerprint(assignment)
     marks: dict[str, AutoMarks] = {}
     stale, earlier = [], {}
     for student in assignment.students():
-        old = AutoMarks.load(assignment, student)
-        if old and old.is_of(assignment.submitted(student)):
+        old = load_marks(assignment, student)
+        if old and are_for(old, assignment.submitted(student)):
             # What was set aside is tried again, as its cause may lie outside the course folder.
             if (old.material, old.engine) == tools and not old.undecided and not force:
                 marks[student] = old
@@ -47,8 +38,6 @@ def grade(
         stale.append(student)
 
     with _grading(assignment, stale, confined, workers or usable_cores()) as pending:
-        from lrcourse.store import gradebook
-
         progress = {"desc": f"Grading {assignment.name}", "unit": " notebooks", "leave": False}
         for done in tqdm(as_completed(pending), total=len(stale), disable=None, **progress):
             marks[pending[done]] = done.result()
@@ -58,7 +47,7 @@ def grade(
     entries = gradebook.save(assignment, marks, times)
     results = {student: combine(marks[student], entries[student]) for student in sorted(marks)}
     write_pages(assignment, results)
-    return Graded(results, stale, earlier)
+    return GradedClass(results, stale, earlier)
 
 
 @contextmanager

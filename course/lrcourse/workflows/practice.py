@@ -34,11 +34,11 @@ def _record(context: WorkerContext) -> str:
         try:
             everything, visible = run(), [] if exercise.letters else run(only_visible=True)
         except SetAside as fault:
-            raise CourseError(f"{fault} Fix {desk.assignment.checks}.") from None
+            raise CourseError(f"{fault} Fix {context.assignment.checks}.") from None
         for result in everything:
             if result.failure:
                 raise CourseError(
-                    f"The solution of {name} in {desk.assignment.source} fails the check "
+                    f"The solution of {name} in {context.assignment.source} fails the check "
                     f"'{result.title}'. One of the two is wrong."
                 )
         cases: dict[str, list[Case]] = {}

@@ -14,11 +14,11 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config.loader import PyFileConfigLoader
 
+from lrcheck import STUDENT_PACKAGES
 from lrcheck.practice import record
 from lrcourse.model.errors import CourseError
 from lrcourse.model.files import write_whole
 from lrcourse.model.folder import MATERIAL, Assignment
-from lrcourse.nbgrader_settings import update_config
 from lrcourse.notebook.cells import read_course_cells
 from lrcourse.notebook.leaks import remove_leftovers, require_clean
 from lrcourse.sandbox.system import package_folder
@@ -67,7 +67,6 @@ def student_folder(assignment: Assignment, staging: Path) -> Any:
     """Make `staging/<assignment>/`, with all that students get, and return its notebook."""
     practice = write_practice(assignment)
     root = assignment.course.root
-    update_config(assignment.course)
     try:
         config = PyFileConfigLoader("nbgrader_config.py", str(root)).load_config()
     except Exception as error:
@@ -97,6 +96,7 @@ def student_folder(assignment: Assignment, staging: Path) -> Any:
     require_clean(read_course_cells(assignment.source), notebook)
     nbformat.write(notebook, folder / assignment.released.name)
     copy_files(MATERIAL / "course" / "student", folder)
-    copy_files(package_folder("lrlib"), folder / "lrlib")
+    for package in STUDENT_PACKAGES:
+        copy_files(package_folder(package), folder / package)
     write_whole(folder / record.FILE_NAME, practice)
     return notebook

@@ -8,6 +8,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
+from lrcheck.verdict import Status
 from lrcourse.marking.worker import Worker
 from lrcourse.model.files import write_whole
 from lrcourse.model.folder import SECRET_FILE, Assignment, Course
@@ -36,7 +37,7 @@ def _grading_faults(assignment: Assignment) -> list[str]:
             path = assignment.submitted(notebook) / assignment.released.name
             write_whole(path, simulate.filled_in(assignment, answers))
             for name, mark in worker.do(grade_one, notebook).exercises.items():
-                if mark.verdict.status != ("correct" if name in answers else "blank"):
+                if mark.verdict.status != (Status.CORRECT if name in answers else Status.BLANK):
                     verdict = f"{mark.verdict.status}. {mark.verdict.note}".strip()
                     faults.append(f"{name}: in the {notebook} notebook it is graded as {verdict}")
     return faults

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from lrcheck.judge import judge
+from lrcheck.verdict import Status
 from lrcheck.watch import Watch
 from lrcourse.authoring.exercise import Exercise
 from lrcourse.authoring.solutions import load_solutions
@@ -20,7 +21,7 @@ def notebook_faults(context: WorkerContext) -> list[str]:
     cells = read_course_cells(context.assignment.source)
     coded = coded_cells(cells)
     faults = [
-        f"{desk.checks.path.name} checks {name}, but the notebook has no such answer cell."
+        f"{context.checks.path.name} checks {name}, but the notebook has no such answer cell."
         for name in context.checks.exercises
         if name not in coded
     ]
@@ -85,7 +86,7 @@ def _fault(
     verdict = judge(exercise.name, results, exercise.mistakes)
     if not slip:
         return "".join(f"the solution fails '{failed.check}'." for failed in verdict.failures[:1])
-    if verdict.status == "correct":
+    if verdict.status is Status.CORRECT:
         return (
             "" if practice else f"the mistake {slip} earns full marks. Add a check that it fails."
         )

@@ -13,12 +13,14 @@ from lrcourse.model.deadlines import Lateness, Unknown, has_passed
 from lrcourse.model.errors import CourseError
 from lrcourse.model.folder import Assignment, is_text
 from lrcourse.model.names import is_anonymous
-from lrcourse.model.results import SubmissionResult, combine
+from lrcourse.model.results import Kind, SubmissionResult
 from lrcourse.notebook.cells import points_of, read_course_cells
 from lrcourse.notebook.submission import fingerprint
-from lrcourse.store import attempts, gradebook
-from lrcourse.store.marks import AutoMarks, material_fingerprint
+from lrcourse.store import attempts
+from lrcourse.store.marks import load_marks
+from lrcourse.store.results import StoredResults
 from lrcourse.store.roster import Roster
+from lrcourse.store.students import student_ids
 
 
 class State(StrEnum):
@@ -73,7 +75,7 @@ class _Class:
         self.terms = assignment.course.settings.of(assignment.name)
         self.roster = Roster.load(assignment.course)
         self.handed_in = set(assignment.students())
-        self.entries, self.material = gradebook.read(assignment), material_fingerprint(assignment)
+        self.results = StoredResults(assignment)
         self.points = sum(exercise_points(assignment).values())
         self.groups = Groups(assignment, self.roster)
         held = {
@@ -90,7 +92,7 @@ class _Class:
         names = {each.name for each in course.assignments()}
         folders = (course.root / "submitted").glob("[!.]*/*/")
         known = {folder.parent.name for folder in folders if folder.name in names}
-        known.update(gradebook.students(course), self.roster.students)
+        known.update(student_ids(course), self.roster.students)
         # An anonymous id belongs to one assignment.
         students = {each for each in known if is_text(each) and not is_anonymous(each)}
         students |= self.handed_in | self.groups.worksheet.by_student.keys() - {""}
@@ -101,7 +103,7 @@ class _Class:
         sharing = self.groups.sharing(student)
         folders = [each for each in sharing if each in self.handed_in]
         if student in self.terms.excused:
-            result = self._result(folders[0]) if folders else None
+            result = self.results.of(folders[0]) if folders else None
             return FinalScore(
                 State.EXCUSED, self.points, result=result, folder=min(folders or [""])
             )
@@ -121,16 +123,9 @@ class _Class:
                 return FinalScore(State.GROUP, self.points, folder=folders[0], why=why)
         return (graded or found)[0]
 
-    def _result(self, student: str) -> SubmissionResult | None:
-        marks = AutoMarks.load(self.assignment, student)
-        current = marks and marks.is_current(self.assignment, student, self.material)
-        if marks and current and student in self.entries:
-            return combine(marks, self.entries[student])
-        return None
-
     def _with_work(self, student: str) -> FinalScore:
         dates = self.timing.due_dates(student)
-        result, late = self._result(student), self.timing.lateness(student, dates)
+        result, late = self.results.of(student), self.timing.lateness(student, dates)
         outdated = self.timing.has_outdated_days_late(student)
         known = FinalScore(
             State.UNGRADED,
@@ -144,7 +139,9 @@ class _Class:
         if result is None:
             return known
         # Only written answers can be left out. Without code that was set aside, 3 of 20 is 100%.
-        coded = any(row.entry.score is None and row.mark.kind != "written" for row in result.rows)
+        coded = any(
+            row.entry.score is None and row.mark.kind is not Kind.WRITTEN for row in result.rows
+        )
         partial = self.without_unmarked and not coded and result.open_points < result.points
         if result.score is None and not partial:
             return replace(known, state=State.REVIEW)
@@ -188,9 +185,10 @@ class _Class:
 
     def _was_removed(self, student: str) -> bool:
         """Work that `collect` took back, as it was somebody else's, does not count."""
-        if AutoMarks.load(self.assignment, student):
+        if load_marks(self.assignment, student):
             return True
-        return student in self.entries and not attempts.was_withdrawn(self.assignment, student)
+        graded = student in self.results.entries
+        return graded and not attempts.was_withdrawn(self.assignment, student)
 
     @cached_property
     def _has_anonymous_work(self) -> bool:

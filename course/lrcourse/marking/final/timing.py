@@ -10,7 +10,7 @@ from lrcourse.model.deadlines import DueDates, Lateness, Unknown, lateness, stat
 from lrcourse.model.folder import Assignment
 from lrcourse.store.arrival import arrival, held_id
 from lrcourse.store.attempts import read_attempt
-from lrcourse.store.due_dates import GradebookDates, gradebook_dates
+from lrcourse.store.students import GradebookDates, gradebook_dates
 
 
 class Timing:
