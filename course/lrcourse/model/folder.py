@@ -15,7 +15,7 @@ from lrcourse.model.settings import Settings, read_settings
 
 SECRET_FILE = "secret.key"
 
-_PACKAGE = Path(__file__).resolve().parent
+_PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the material inside the package; a checkout has it at the top.
 MATERIAL = _PACKAGE / "material" if (_PACKAGE / "material").is_dir() else _PACKAGE.parents[1]
 

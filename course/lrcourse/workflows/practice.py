@@ -3,6 +3,7 @@
 from contextlib import closing
 from functools import partial
 
+from lrcheck import STUDENT_PACKAGES
 from lrcheck.case import Case
 from lrcheck.practice import record
 from lrcourse.authoring.exercise import Exercise
@@ -55,7 +56,7 @@ def _record(context: WorkerContext) -> str:
 
 def _require_lrlib(exercise: Exercise, visible: list[Case]) -> None:
     for code in [exercise.adapter, *(case.measure.function for case in visible if case.measure)]:
-        if code and not code.startswith("lrlib."):
+        if code and code.partition(".")[0] not in STUDENT_PACKAGES:
             raise CourseError(
                 f"Students would need {code} to practise {exercise.name}, but they get only lrlib."
             )
