@@ -19,11 +19,11 @@ def run(folder: Path | None, students: int) -> None:
     folder = folder or next(path for path in unused if not path.exists())
     course = create(folder)
     say(f"Making a course in {folder}, with a simulated class of {students}.")
-    from lrcourse.marking.final.score import final_scores
     from lrcourse.pages.export import write_by_student
     from lrcourse.pages.report import report_page
     from lrcourse.sandbox.launcher import can_confine
     from lrcourse.workflows.release import release
+    from lrcourse.workflows.scores import final_scores
 
     assignments = course.assignments()
     confined = can_confine(course)  # All the code is our own, so going without is no risk.

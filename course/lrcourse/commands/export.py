@@ -46,8 +46,8 @@ def run(
     from lrcourse.lms.feedback_zip import write_feedback
     from lrcourse.lms.import_file import choose_sheet, import_file
     from lrcourse.lms.remarks import remarks
-    from lrcourse.marking.final.score import final_scores
     from lrcourse.pages import export
+    from lrcourse.workflows.scores import final_scores
 
     sheet = choose_sheet(roster, to, assignments) if to else None
     found = {each: final_scores(each, without_unmarked=without_unmarked) for each in assignments}

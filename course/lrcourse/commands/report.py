@@ -12,8 +12,8 @@ def run(names: list[str]) -> None:
     course = open_course(Path())
     assignments = course.released(names)
     handed_in = [each for each in assignments if names or each.students()]
-    from lrcourse.marking.final.score import final_scores
     from lrcourse.pages.report import report_page
+    from lrcourse.workflows.scores import final_scores
 
     page = report_page(
         course.settings.title, {a: final_scores(a) for a in handed_in or assignments}

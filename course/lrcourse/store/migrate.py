@@ -59,9 +59,8 @@ def _from_format_1(course: Course) -> None:
     if b"lrcourse.nbgrader_plugin" in text and b"add_settings" not in text:
         _back_up(course, config)
         write_whole(config, text + b"\n" + _SETTINGS_CALL.encode())
-    for assignment in course.assignments():
-        if assignment.released.is_file():
-            _convert_marks(assignment)
+    for folder in course.root.glob("release/[!.]*/"):
+        _convert_marks(Assignment(course, folder.name))
     if gradebook_file(course).exists():
         _convert_gradebook(course)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-GUIDE = Path(__file__).parents[2] / "docs" / "authoring.md"
+GUIDE = Path(__file__).parents[3] / "docs" / "authoring.md"
 N_MINUS_1 = "def variance(x):\n    return np.sum((x - x.mean()) ** 2) / (len(x) - 1)"
 
 
@@ -167,7 +167,7 @@ def test_a_check_may_skip_and_a_faulty_one_is_not_a_zero(classroom, fixture):
 
 
 def test_nbval_fails_on_a_broken_solution(classroom):
-    root, source = Path(__file__).parents[2], classroom.assignment.source
+    root, source = Path(__file__).parents[3], classroom.assignment.source
     shutil.copy(root / "conftest.py", classroom.root)
     with classroom.editing() as cells:
         # The checks do not pass this many rows, so only a stored number can give it away.

@@ -18,7 +18,7 @@ N_MINUS_1 = "def variance(x): return np.sum((x - x.mean()) ** 2) / (len(x) - 1)"
 def old_lrcourse(tmp_path):
     """Run a command of the old release, which is taken from this repository's history."""
     archive = subprocess.run(
-        ["git", "archive", RELEASE], cwd=Path(__file__).parents[2], capture_output=True
+        ["git", "archive", RELEASE], cwd=Path(__file__).parents[3], capture_output=True
     )
     if archive.returncode:
         pytest.skip(f"this clone lacks commit {RELEASE}")
