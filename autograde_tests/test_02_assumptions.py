@@ -310,7 +310,7 @@ def test_the_plot_is_complete(student):
 # Checks of diagnose.
 
 RECOGNISES = {
-    "ok": "it passes sound data and leaves its arguments alone",
+    "ok": "it recognises sound data, and never changes x or e",
     "curved": "it recognises a curve",
     "unequal spread": "it recognises unequal spread",
     "dependent": "it recognises dependent errors",
@@ -353,7 +353,7 @@ def test_it_recognises_each_kind_of_data(student):
             if not any_kind_has(unclear):
                 break
     for kind, title in RECOGNISES.items():
-        also = ", with x and e as they were" if kind == "ok" else ""
+        also = ", and no change to x or e on a set of any kind" if kind == "ok" else ""
         student.expect_measure(
             batch,
             measures.hit_rate,
