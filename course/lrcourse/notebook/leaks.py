@@ -27,6 +27,7 @@ _RUBRIC = re.compile(
 )
 _PICTURE = re.compile(r"\s*!\[.*\]\(.*\)\s*")
 _PLAIN_RETURN = re.compile(r"return\b[\s(,)]*([^\W\d]\w*(,[\s(]*|[\s)]*$))*")
+_ONE_STATEMENT = re.compile(r"(?P<start>return |\w+(, \w+)* = ).*")
 _GIVEN = re.compile(r"#\s*given\s*$", re.IGNORECASE)
 
 _RUN = 4  # Tokens in a row.
@@ -81,10 +82,10 @@ def _faults(source: list[Cell], notebook: Any) -> Iterator[tuple[str, str]]:
                 ),
             )
         unscaffolded = _without_scaffold(cell)
-        is_prose = cell.kind == "markdown" and "return " not in cell.source
         for name, part in parts:
-            if is_prose and part.startswith("return "):
-                continue  # The lecture may state the formula that a one-line answer returns.
+            statement = _ONE_STATEMENT.fullmatch(part)
+            if cell.kind == "markdown" and statement and statement["start"] not in cell.source:
+                continue  # The lecture may state the formula of a one-line answer.
             if _is_copied(part, cell.source if cell.grade_id == name else unscaffolded):
                 yield place, f"holds a copy of the answer to {name}. Delete the copy, or reword it"
     owners = ["The notebook", *(place for place, _ in released)]
