@@ -17,11 +17,16 @@ ABSOLUTE_TOLERANCE = 1e-9
 
 
 def close(
-    got: object, expected: object, rtol: float = RELATIVE_TOLERANCE, finite: bool = True
+    got: object,
+    expected: object,
+    rtol: float = RELATIVE_TOLERANCE,
+    finite: bool = True,
+    slack: float = 1,
 ) -> bool:
     """Tell whether two decoded values have the same shape and nearly the same numbers.
 
-    NaN and infinity are close to nothing, or with `finite` off to themselves.
+    NaN and infinity are close to nothing, or with `finite` off to themselves. `slack`
+    multiplies the tolerance.
     """
     if expected is None or isinstance(expected, str | bool):
         return type(got) is type(expected) and got == expected
@@ -29,13 +34,13 @@ def close(
     if ours is None:  # Several results of different shapes.
         items, right = as_items(got), as_items(expected)
         return len(items) == len(right) > 0 and all(
-            map(partial(close, rtol=rtol, finite=finite), items, right)
+            map(partial(close, rtol=rtol, finite=finite, slack=slack), items, right)
         )
     if theirs is None or ours.shape != theirs.shape:
         return False
     with np.errstate(all="ignore"):
         # As a difference, so that nothing is within an infinite margin of infinity.
-        near = abs(theirs - ours) - rtol * abs(ours) <= ABSOLUTE_TOLERANCE
+        near = abs(theirs - ours) / slack - rtol * abs(ours) <= ABSOLUTE_TOLERANCE
     if not finite:
         near |= (theirs == ours) | (np.isnan(theirs) & np.isnan(ours))
     return bool(near.all())
@@ -94,6 +99,7 @@ class CaseResult:
 
     case: Case
     outcomes: Sequence[CallResult]  # One for each call.
+    slack: float = 1
 
     @cached_property
     def outcome(self) -> CallResult:
@@ -111,7 +117,7 @@ class CaseResult:
             if len(as_items(got)) != len(expected):
                 return False
             got, expected = got[part], expected[part]
-        return not self.outcome.raised and close(got, expected, self.case.rtol)
+        return not self.outcome.raised and close(got, expected, self.case.rtol, slack=self.slack)
 
     @property
     def example(self) -> int:

@@ -1,11 +1,11 @@
 """Judge an exercise from its checks: what it earns, and which mistake was made."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 
 from lrcheck.call import CallResult
-from lrcheck.case import Case, CaseResult, CheckResult, close
+from lrcheck.case import RELATIVE_TOLERANCE, Case, CaseResult, CheckResult, close
 from lrcheck.hints.shapes import Slip, general_slip, unasked_word
 from lrcheck.values import as_numbers, encode, show
 from lrcheck.verdict import FailedCheck, Status, Verdict
@@ -26,6 +26,8 @@ class KnownMistake:
 
 def judge(name: str, results: Sequence[CheckResult], mistakes: Sequence[KnownMistake]) -> Verdict:
     """Return the verdict on exercise `name`, given the results of all its checks."""
+    if any(result.failure and _is_near_miss(result.failure) for result in results):
+        results = [*map(_strictly, results)]
     trials = [trial for result in results for trial in result.trials]
     failed = [(result.title, result.failure) for result in results if result.failure]
     for trial in trials:
@@ -47,6 +49,19 @@ def judge(name: str, results: Sequence[CheckResult], mistakes: Sequence[KnownMis
     # A constant can pass a check by luck, and so can a function that only ever raises.
     passed = 0 if constant or len(returned) < 2 else len(results) - len(failed)
     return Verdict(Status.PARTIAL if passed else Status.WRONG, passed, len(results), failures)
+
+
+def _is_near_miss(failure: CaseResult) -> bool:
+    ordinary = failure.case.rtol == RELATIVE_TOLERANCE and not failure.right_result
+    return ordinary and replace(failure, slack=1e3).right_result
+
+
+def _strictly(result: CheckResult) -> CheckResult:
+    """An answer that is a little off, as by rounding, must not pass some checks by luck."""
+    ordinary = (each for each in result.trials if each.case.rtol == RELATIVE_TOLERANCE)
+    strict = (replace(each, slack=1e-3) for each in ordinary)
+    failure = result.failure or next((each for each in strict if not each.passed), None)
+    return replace(result, failure=failure)
 
 
 def _diagnose(results: Sequence[CheckResult], mistakes: Sequence[KnownMistake]) -> list[Slip]:

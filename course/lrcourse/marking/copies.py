@@ -1,28 +1,38 @@
-"""Choose among several notebooks in one folder, without a guess."""
+"""Join the marks of several notebooks in one folder, so that no copy's work is lost."""
 
-from lrcheck.verdict import Status
-from lrcourse.model.errors import SetAside
+from dataclasses import replace
+
+from lrcheck.verdict import Status, Verdict
 from lrcourse.model.results import AutoMark, Kind
 
 
-def choose_notebook(graded: dict[str, dict[str, AutoMark]]) -> str:
-    """Return the first file that loses nothing of what any other holds."""
-    for file, marks in graded.items():
-        pairs = [(marks.get(name), mark) for each in graded.values() for name, mark in each.items()]
-        if all(_holds_as_much(ours, theirs) for ours, theirs in pairs):
-            return file
-    raise SetAside(f"Several notebooks hold different answers: {', '.join(graded)}. Keep only one.")
+def join_copies(graded: dict[str, dict[str, AutoMark]]) -> tuple[str, dict[str, AutoMark]]:
+    """Return the file that earns most, and each exercise's mark over all the files."""
+    best = max(graded, key=lambda file: sum(mark.score or 0 for mark in graded[file].values()))
+    joined = {}
+    for name in dict.fromkeys(name for marks in graded.values() for name in marks):
+        marks = {file: graded[file][name] for file in [best, *graded] if name in graded[file]}
+        answered = {x: mark for x, mark in marks.items() if mark.verdict.status is not Status.BLANK}
+        joined[name] = _join(answered) if answered else next(iter(marks.values()))
+    return best, joined
 
 
-def _holds_as_much(ours: AutoMark | None, theirs: AutoMark) -> bool:
-    if theirs.verdict.status is Status.BLANK:
-        return True
-    if ours is None or ours.verdict.status is Status.BLANK:
-        return False
-    if ours.kind is Kind.WRITTEN:
-        return " ".join(theirs.source.split()) in " ".join(ours.source.split())
-    if ours.kind is Kind.QUESTION:  # Or copies could try every option.
-        return ours.score == theirs.score
-    return ours.score is None or ours.score >= (
-        theirs.points if theirs.score is None else theirs.score
-    )
+def _worth(mark: AutoMark) -> float:
+    return len(mark.source) if mark.kind is Kind.WRITTEN else mark.score or 0
+
+
+def _join(marks: dict[str, AutoMark]) -> AutoMark:
+    best = max(marks.values(), key=_worth)
+    if best.kind is Kind.WRITTEN:
+        text = " ".join(best.source.split())
+        decided = all(" ".join(mark.source.split()) in text for mark in marks.values())
+    elif best.kind is Kind.QUESTION:  # Or copies could try every option.
+        decided = all(mark.score == best.score for mark in marks.values())
+    else:
+        decided = best.score == best.points or all(x.score is not None for x in marks.values())
+    if decided or (best.score is None and len({mark.source for mark in marks.values()}) == 1):
+        return best
+    note = f"It is answered differently in {' and '.join(marks)}."
+    start = "In" if best.kind is Kind.WRITTEN else "# In"
+    source = "\n\n".join(f"{start} {file}:\n{x.source}" for file, x in marks.items() if x.source)
+    return replace(best, verdict=Verdict(Status.REVIEW, note=note), source=source)

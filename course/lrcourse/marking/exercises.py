@@ -39,6 +39,9 @@ class NotebookMarker:
                 self.irreplaceable.add(name)
             elif verdicts[name].status is not Status.CORRECT and name not in self.failed:
                 self.failed.append(name)
+        for name in self.graded:
+            with suppress(SetAside), budget.part(EXERCISE_SHARE):
+                verdicts[name] = self._with_later_slips_fixed(name, verdicts)
         # Only now, as these further calls could disturb what a later answer relies on.
         for name, attempt in self.graded.items():
             if verdicts[name].failures and not attempt.exercise.letters:
@@ -65,12 +68,7 @@ class NotebookMarker:
         stopped = any(error.stopped for error in best.errors)
         if not best.correct and not stopped and (blamed := best.called & self.irreplaceable):
             raise SetAside(f"It fails, but it calls {min(blamed)}, which may be the only cause.")
-        if best.borrowed:
-            names = ", ".join(each for each in self.failed if each in best.borrowed)
-            those = "each" if len(best.borrowed) > 1 else "that"
-            best.verdict.note = (
-                f"This calls your {names}, so it was graded with a right version of {those}. "
-            )
+        best.verdict.note = _borrowed_note(best)
         if len({each.reading.block.python for each in attempts}) > 1:
             best.verdict.note += "You define this more than once. The best one was graded."
         return best.verdict
@@ -99,20 +97,51 @@ class NotebookMarker:
                 return second
         return first
 
+    def _with_later_slips_fixed(self, name: str, verdicts: dict[str, Verdict]) -> Verdict:
+        """An answer may call a later one, which must be partly right and must not call it back."""
+        first, order = self.graded[name], [*verdicts]
+        later = [
+            other
+            for other in order[order.index(name) + 1 :]
+            if other in first.called
+            and other in self.failed
+            and verdicts[other].status is Status.PARTIAL
+            and name not in self.graded[other].called | self.graded[other].borrowed
+        ]
+        if later and verdicts[name].failures and not first.timed_out:
+            second = self._attempt(name, first.reading, [*first.call.replaced, *later])
+            if second.verdict.passed > first.verdict.passed:
+                self.graded[name], second.verdict.note = second, _borrowed_note(second)
+                return second.verdict
+        return verdicts[name]
+
     def _one_letter(self, name: str) -> list[Attempt]:
         """A question gets one choice, or several definitions could try every option."""
-        attempts = [self._attempt(name, each) for each in self.readings.definitions(name)]
+        readings, code = self.readings, self.readings.code
+        attempts = [self._attempt(name, each) for each in readings.definitions(name)]
         chosen = [each for each in attempts if not each.errors]
-        differ = len({each.correct for each in chosen}) > 1
-        # The later one is meant if `check` has told the student that it is their choice.
-        if differ and not self.readings.code.is_checked_after(name, chosen[-1].reading.block):
-            raise SetAside("The notebook defines this twice, with different letters.")
-        others = (self._attempt(name, each) for each in self.readings.others(name))
-        valid = chain(chosen[-1:], (each for each in others if not each.errors))
-        return [choice] if (choice := next(valid, None)) else attempts[:1]
+        seen = [self._attempt(name, each) for each in readings.at_last_check(name)]
+        if seen and not seen[0].errors:  # `check` has told the student that this is their choice.
+            later = [x for x in chosen if not code.is_checked_after(name, x.reading.block)]
+            if all(each.correct == seen[0].correct for each in later):
+                return seen
+        elif len(code.definitions(name)) < 2:
+            others = (self._attempt(name, each) for each in readings.others(name))
+            valid = chain(chosen, (each for each in others if not each.errors))
+            return [choice] if (choice := next(valid, None)) else attempts
+        elif not chosen:
+            return attempts
+        raise SetAside("The notebook defines this more than once, so its choice is not clear.")
 
     def _attempt(self, name: str, reading: Reading, replaced: Sequence[str] = ()) -> Attempt:
         # The code that it can reach, or a helper could memorise the data shown in feedback.
         seed = str(seed_from(self.seed, self.readings.code.seed_text(name)))
         exercise = self.checks.exercises[name]
         return Attempt(reading, exercise, self.checks, seed, replaced, self.solution)
+
+
+def _borrowed_note(attempt: Attempt) -> str:
+    if not (names := [name for name in attempt.call.replaced if name in attempt.borrowed]):
+        return ""
+    those = "each" if len(names) > 1 else "that"
+    return f"This calls your {', '.join(names)}, so it was graded with a right version of {those}. "

@@ -9,7 +9,7 @@ from lrcheck.call import CallResult
 from lrcheck.values import as_numbers
 from lrcheck.verdict import Status, Verdict
 from lrcourse.marking.checks import Checks, seed_from
-from lrcourse.marking.copies import choose_notebook
+from lrcourse.marking.copies import join_copies
 from lrcourse.marking.exercises import NotebookMarker
 from lrcourse.marking.readings import Readings
 from lrcourse.model.errors import CourseError, SetAside
@@ -81,7 +81,9 @@ class Marker:
         left_out = [name for name in self.points if name not in exercises]
         marks = AutoMarks(*files, *self.tools, file, exercises, set_aside, left_out)
         cells = work.notebooks.get(file) or next(iter(work.notebooks.values()), [])
-        cells = cells + [Cell("code", f"# In {x}:\n{text}") for x, text in work.scripts.items()]
+        cells = cells + [
+            Cell("code", f"# In {x}:\n{text}") for x, text in work.scripts.items() if text
+        ]
         notebook = autograded_notebook(
             self.released_json, self.released, cells, marks, self.rubrics
         )
@@ -114,14 +116,14 @@ class Marker:
             raise SetAside(work.problem)
         budget = TimeBudget(self.seconds, SUBMISSION_SHARE)
         graded = {x: self._mark(student, cells, budget) for x, cells in work.notebooks.items()}
-        marks = graded[file := choose_notebook(graded)]
+        file, marks = join_copies(graded)
         for name, mark in marks.items():
-            if mark.verdict.status is Status.BLANK and (scripts := work.scripts_with(name)):
-                verdict = Verdict(
-                    Status.REVIEW, note=f"It is not in the notebook, but in {scripts[0]}."
-                )
-                marks[name] = AutoMark(mark.points, verdict, work.shown_for(name), mark.kind)
-        return file, marks
+            written = mark.kind is Kind.WRITTEN
+            if mark.score not in {None, mark.points} and (other := work.may_hold(name, written)):
+                verdict = Verdict(Status.REVIEW, note=f"The answer may be in {other}.")
+                source = "" if written else work.shown_for(name)
+                marks[name] = AutoMark(mark.points, verdict, source, mark.kind)
+        return file, {name: marks[name] for name in self.points if name in marks}
 
     def _mark(self, student: str, cells: list[Cell], budget: TimeBudget) -> dict[str, AutoMark]:
         translated = lru_cache(partial(translate, self.launcher, budget))
@@ -135,8 +137,9 @@ class Marker:
                     verdict = Verdict(Status.REVIEW, note=self.faults[name])
                 source = marker.source(name)
                 marks[name] = AutoMark(self.points[name], verdict, source, self.kinds[name])
-        # An answer counts even if nothing shows that the student was given its exercise.
-        left_out = [x for x in never_given(self.added, cells) if x in marks and not marks[x].source]
+        # Without the exercise, a function may have its name by chance. A right one still counts.
+        lacking = [name for name in never_given(self.added, cells) if name in marks]
+        left_out = [name for name in lacking if marks[name].score != marks[name].points]
         return {name: marks[name] for name in self.points if name not in left_out}
 
     def _written(self, name: str, cells: list[Cell]) -> AutoMark:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from typing import NamedTuple
 
-from lrcourse.notebook.program import Block, StudentCode
+from lrcourse.notebook.program import Block, Program, StudentCode
 from lrcourse.sandbox.budget import TimeBudget
 from lrcourse.sandbox.launcher import Launcher
 from lrcourse.sandbox.session import Session
@@ -38,13 +38,21 @@ class Readings(ExitStack):
         """Yield the further readings that could earn more. A kernel's come last: they cost most."""
         if self.code.has_one_meaning(name):
             return
-        for reading in self.definitions(name):
-            yield reading._replace(at_end=True)
+        if not self.code.program.reach.is_simple(name):
+            yield from (each._replace(at_end=True) for each in self.definitions(name))
         for program in self.code.in_a_kernel(name):
-            session = Session(self.session.launcher, program, self.budget)
-            session.left_out = self.session.left_out  # There is no need to wait for these again.
-            self.callback(session.close)
-            with closing(session):  # It starts again if a hint needs it.
-                session.start()
-                if name in session.answers:
-                    yield Reading(session, session.answers[name].latest)
+            yield from self._in_a_kernel(name, program)
+
+    def at_last_check(self, name: str) -> Iterator[Reading]:
+        """Yield the answer as the student's last `check` of it saw it, if that may differ."""
+        if not self.code.program.reach.is_simple(name) and (run := self.code.at_last_check(name)):
+            yield from self._in_a_kernel(name, run)
+
+    def _in_a_kernel(self, name: str, program: Program) -> Iterator[Reading]:
+        session = Session(self.session.launcher, program, self.budget)
+        session.left_out = self.session.left_out  # There is no need to wait for these again.
+        self.callback(session.close)
+        with closing(session):  # It starts again if a hint needs it.
+            session.start()
+            if name in session.answers:
+                yield Reading(session, session.answers[name].latest)

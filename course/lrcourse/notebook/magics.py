@@ -10,7 +10,8 @@ import re
 _CALL = re.compile(r"^(.*?)get_ipython\(\)\.(\w+)\((['\"].*['\"])\)$", re.MULTILINE)
 _RUNS_ITS_CODE_ONCE = {"time", "capture", "prun"}
 _IMPORTS = {
-    "pylab": "from pylab import *",
+    "pylab": "import numpy, matplotlib; from matplotlib import pylab, pyplot; "
+    "from pylab import *; from numpy import *",
     # The file is not there, just as if it had been imported.
     "run": "from the_file_given_to_run import *",
 }

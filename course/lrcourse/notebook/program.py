@@ -112,15 +112,25 @@ class StudentCode:
         """Tell whether every way to run the notebook must give the same answer."""
         return self._leaves_libraries_alone and self.program.reach.is_simple(exercise)
 
-    def in_a_kernel(self, exercise: str) -> Iterator[Program]:
-        """Yield the cells up to the end, to the exercise's own check, and to its last check."""
-        yield self._kernel(self.in_order)
+    def definitions(self, exercise: str) -> set[str]:
+        """Return the student's different statements that bind the exercise's name."""
+        return {each.text for each in self.own if exercise in each.binds}
+
+    def in_a_kernel(self, exercise: str) -> list[Program]:
+        """Return the cells up to the end, to the exercise's last check, and to its own check."""
+        if not self.program.reach.of(exercise) & self.own:
+            return []
         checks = list(self._checks(exercise))
         own = [place for place in checks if self.in_order[place[0]].is_illustration]
-        for number, index in sorted({*own[:1], *own[-1:], *checks[:1], *checks[-1:]}, reverse=True):
-            block = self.in_order[number]
-            start = replace(block, statements=block.statements[:index])
-            yield self._kernel([*self.in_order[:number], start])
+        places = sorted({*own[:1], *own[-1:], *checks[:1], *checks[-1:]}, reverse=True)
+        runs = [
+            self._kernel(exercise, cells) for cells in [self.in_order, *map(self._above, places)]
+        ]
+        return [run for number, run in enumerate(runs) if run not in runs[:number]]
+
+    def at_last_check(self, exercise: str) -> Program | None:
+        places = list(self._checks(exercise))
+        return self._kernel(exercise, self._above(places[-1])) if places else None
 
     def is_checked_after(self, exercise: str, block: Block) -> bool:
         """Tell whether the notebook runs `check` on the exercise in that cell or below it."""
@@ -139,9 +149,23 @@ class StudentCode:
                 if exercise in statement.checks:
                     yield number, index
 
-    def _kernel(self, blocks: list[Block]) -> Program:
+    def _above(self, place: tuple[int, int]) -> list[Block]:
+        number, index = place
+        block = self.in_order[number]
+        return [*self.in_order[:number], replace(block, statements=block.statements[:index])]
+
+    def _kernel(self, exercise: str, blocks: list[Block]) -> Program:
+        """Leave out the cells that cannot matter to the exercise, as they may be slow."""
         sound = [each for each in blocks if not each.syntax_error and not each.is_illustration]
-        return Program(self.exercises, sound, as_in_a_kernel=True)
+        names, more = set[str](), {exercise}
+        while not more <= names:
+            names |= more
+            reached = self.program.reach.of(*names)
+            kept = [x for x in sound if x.from_course or not reached.isdisjoint(x.statements)]
+            # An error in any statement of a cell ends it, so all of them need their names.
+            own = (each for block in kept if not block.from_course for each in block.statements)
+            more = {name for each in own for name in each.reads}
+        return Program(self.exercises, kept, as_in_a_kernel=True)
 
 
 def read_block(

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from lrcourse.notebook.statements import Statement
 
 # With one of these, code can use or change a name that it does not spell out.
-_INDIRECT = {"globals", "locals", "vars", "eval", "exec", "getattr", "setattr", "open"}
+_INDIRECT = {"globals", "locals", "vars", "eval", "exec", "getattr", "setattr"}
 _INDIRECT |= {".__dict__", ".__globals__", ".modules"}
+_READS_A_FILE = {"open", ".open", ".load", ".loadtxt", ".genfromtxt", ".read_csv", ".read_text"}
 
 
 class Reach:
@@ -39,7 +40,8 @@ class Reach:
                 if statement not in found:
                     found.add(statement)
                     names += statement.reads
-        return found
+        # Any other statement may have written the file.
+        return self.statements if any(each.reads & _READS_A_FILE for each in found) else found
 
     def is_simple(self, answer: str) -> bool:
         """Tell whether the answer is the same at every point below its definition.

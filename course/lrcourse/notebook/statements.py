@@ -60,11 +60,12 @@ def _describe(node: ast.stmt, cell: str) -> Statement:
                 changes.add(name)
             case ast.Subscript(ctx=ast.Store() | ast.Del()):
                 calls.add(".__setitem__")
-            case ast.Call(func=function, args=arguments):
+            case ast.Call(func=function, args=arguments, keywords=keywords):
                 name = getattr(function, "id", "") or f".{getattr(function, 'attr', '')}"
                 calls.add(name)
                 if name.lstrip(".") == "check":
-                    checks.update(str(getattr(x, "id", getattr(x, "value", ""))) for x in arguments)
+                    given = [*arguments, *(each.value for each in keywords)]
+                    checks.update(str(getattr(x, "id", getattr(x, "value", ""))) for x in given)
     return Statement(
         text,
         frozenset(binds),
@@ -106,6 +107,8 @@ def _is_fixed(node: ast.AST | None) -> bool:
     match node:
         case ast.Assign(value=value) | ast.UnaryOp(operand=value):
             return _is_fixed(value)
+        case ast.BinOp(left=ast.Constant(), right=ast.Constant()):
+            return True
         case ast.FunctionDef(decorator_list=[], args=given) | ast.Lambda(args=given):
             return all(map(_is_fixed, [*given.defaults, *given.kw_defaults]))
     return node is None or isinstance(node, ast.Constant | ast.Import | ast.ImportFrom)

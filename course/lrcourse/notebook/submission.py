@@ -1,4 +1,4 @@
-"""Read what is in a student's folder: notebooks, and scripts that may hold answers too."""
+"""Read what is in a student's folder: notebooks, and other files that may hold answers too."""
 
 import hashlib
 import os
@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from lrcheck import STUDENT_PACKAGES
 from lrcourse.model.errors import SetAside
 from lrcourse.notebook.cells import (
     MAX_CODE_CHARACTERS,
@@ -21,15 +22,19 @@ from lrcourse.notebook.written import written_answer
 MAX_NOTEBOOKS = 50
 # Browsers add .json or .txt to a download.
 NOTEBOOK_NAME = re.compile(r"[^.].*\.ipynb(\.json|\.txt)?", re.IGNORECASE)
-_SCRIPT_NAME = re.compile(r"[^.].*\.(py|py\.txt|zip)", re.IGNORECASE)
-_NOT_THEIR_OWN = {"lrlib", "site-packages"}
+_SCRIPT_NAME = re.compile(r".*\.py(\.txt)?", re.IGNORECASE)
+_OTHER_WORK = re.compile(
+    r"[^.].*\.(py|zip|txt|md|tex|pdf|docx?|odt|rtf|pages|png|jpe?g|heic)", re.IGNORECASE
+)
+_NOT_THEIR_OWN = {*STUDENT_PACKAGES, "site-packages", "README.md", "requirements.txt"}
+_NOT_THEIR_OWN |= {"timestamp.txt", "submission_secret.txt", "receipt.txt"}
 
 
 class Fingerprint(NamedTuple):
     """Digests that change whenever the files do. They are stored, so keep their recipe."""
 
     notebooks: str
-    scripts: str  # Empty if there are none.
+    scripts: str  # Of the other files. Empty if there are none.
 
 
 @dataclass
@@ -37,7 +42,8 @@ class Submission:
     """Both tables are by file name. `problem` says why none of it can be graded."""
 
     notebooks: dict[str, list[Cell]] = field(default_factory=dict)
-    scripts: dict[str, str] = field(default_factory=dict)
+    scripts: dict[str, str] = field(default_factory=dict)  # Other files. Only Python is read.
+    unreadable: list[str] = field(default_factory=list)  # Zips and damaged notebooks.
     problem: str = ""
 
     def shown_for(self, exercise: str) -> str:
@@ -48,11 +54,24 @@ class Submission:
             for cell in cells
             if cell.grade_id == exercise or _definition([exercise]).search(cell.source)
         ]
-        found += [(file, self.scripts[file]) for file in self.scripts_with(exercise)]
+        found += [(file, self.scripts[file]) for file in self._scripts_with(exercise)]
         return "\n\n".join(f"# In {file}:\n{source}" for file, source in dict.fromkeys(found))
 
-    def scripts_with(self, exercise: str) -> list[str]:
-        return [name for name, text in self.scripts.items() if _definition([exercise]).search(text)]
+    def may_hold(self, exercise: str, written: bool) -> str:
+        """Name a file that was not graded, and may hold an answer to `exercise`."""
+        files = [*self.scripts] if written else self._scripts_with(exercise)
+        return next(iter(files + self.unreadable), "")
+
+    def _scripts_with(self, exercise: str) -> list[str]:
+        definition, found = _definition([exercise]), []
+        cells = [x.source for each in self.notebooks.values() for x in each]
+        known = {source.strip() for source in cells if definition.search(source)}
+        for name, text in self.scripts.items():
+            for source in known:  # A notebook saved as a script has nothing new.
+                text = text.replace(source, "")
+            if definition.search(text):
+                found.append(name)
+        return found
 
 
 def fingerprint(folder: Path) -> Fingerprint:
@@ -70,7 +89,7 @@ def read_submission(folder: Path, released: list[Cell]) -> Submission:
         try:
             notebooks[_name(folder, path)] = read_cells(path)
         except (SetAside, OSError) as error:
-            unreadable[path.stem] = str(error)
+            unreadable[path] = str(error)
     texts = {_name(folder, path): _script(path) for path in scripts[:MAX_NOTEBOOKS]}
 
     definition, given = _definition([*answer_cells(released)]), {cell.source for cell in released}
@@ -83,7 +102,7 @@ def read_submission(folder: Path, released: list[Cell]) -> Submission:
                 worked[name] = cells
                 seen.add(tuple(cells))
 
-    problem = unreadable.get(folder.name, "")
+    problem = unreadable.get(folder / f"{folder.name}.ipynb", "")
     if not paths:
         problem = "The folder holds no notebook (.ipynb file)."
     elif not worked and unreadable:
@@ -92,7 +111,9 @@ def read_submission(folder: Path, released: list[Cell]) -> Submission:
         problem = f"{paths[0].name} has none of the exercises, so it may be other work."
     elif not worked and texts:
         problem = f"The notebook has no answers, but there may be some in {min(texts)}."
-    return Submission(worked or ours or notebooks, texts, problem)
+    closed = [*unreadable, *(path for path in scripts if path.suffix.lower() == ".zip")]
+    names = [_name(folder, path) for path in closed if path.stat().st_size]
+    return Submission(worked or ours or notebooks, texts, names, problem)
 
 
 def _definition(exercises: list[str]) -> re.Pattern[str]:
@@ -101,13 +122,14 @@ def _definition(exercises: list[str]) -> re.Pattern[str]:
 
 
 def _files_in(folder: Path) -> tuple[list[Path], list[Path]]:
-    """List the notebooks and the scripts. A link is neither: it could point at the solutions."""
+    """List the notebooks and the other work. A link is neither: it could point at the solutions."""
     notebooks, scripts = [], []
     for inside, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
         notebooks += [Path(inside, name) for name in names if NOTEBOOK_NAME.fullmatch(name)]
         if _NOT_THEIR_OWN.isdisjoint(Path(inside).parts[len(folder.parts) :]):
-            scripts += [Path(inside, name) for name in names if _SCRIPT_NAME.fullmatch(name)]
+            others = [name for name in {*names} - _NOT_THEIR_OWN if _OTHER_WORK.fullmatch(name)]
+            scripts += [Path(inside, x) for x in others if not NOTEBOOK_NAME.fullmatch(x)]
 
     def regular(paths: list[Path]) -> list[Path]:
         return sorted(path for path in paths if stat.S_ISREG(path.lstat().st_mode))
@@ -132,7 +154,7 @@ def _name(folder: Path, path: Path) -> str:
 
 
 def _script(path: Path) -> str:
-    if path.suffix.lower() == ".zip" or not os.access(path, os.R_OK):
+    if not _SCRIPT_NAME.fullmatch(path.name) or not os.access(path, os.R_OK):
         return ""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         return file.read(MAX_CODE_CHARACTERS)

@@ -22,11 +22,18 @@ def to_python(source: str, translate: Translate) -> tuple[str, str]:
         # The cell's other imports and helpers may serve later exercises.
         starts = [0, *(found.start() for found in _DEFINITION.finditer(source)), len(source)]
         pieces = [source[start:end] for start, end in pairwise(starts)]
-        source = "".join(
-            "\n" * each.count("\n") if _syntax_error(each) else each for each in pieces
-        )
+        source = "".join(map(_part_that_parses, pieces))
         source = "" if _syntax_error(source) else source
     return source, error
+
+
+def _part_that_parses(piece: str) -> str:
+    """Keep a whole function, even if a line below it is broken."""
+    function = re.split(r"(?m)^(?!def |[\s@#)]|$)", piece)[0]
+    kept = next(
+        x for x in (piece, function if "return" in function else "", "") if not _syntax_error(x)
+    )
+    return kept + "\n" * (piece.count("\n") - kept.count("\n"))
 
 
 def top_level(python: str) -> list[ast.stmt]:

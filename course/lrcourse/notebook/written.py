@@ -4,7 +4,7 @@ import keyword
 import re
 from itertools import takewhile
 
-from lrcourse.notebook.cells import Cell, answer_cells
+from lrcourse.notebook.cells import Cell, answer_cells, coded_cells
 from lrcourse.notebook.program import defines
 
 
@@ -41,7 +41,7 @@ def written_answer(name: str, released: list[Cell], cells: list[Cell]) -> str | 
         return text
     given_lines = {line for source in given for line in source.splitlines()}
     elsewhere = any(
-        _has_prose(cell, given_lines, is_answer=bool(defines(answers, cell.source)))
+        _has_prose(cell, given_lines, is_answer=bool(defines(coded_cells(released), cell.source)))
         for number, cell in enumerate(cells)
         if cell.source not in given and not (number in near and is_own(number))
     )
@@ -50,18 +50,27 @@ def written_answer(name: str, released: list[Cell], cells: list[Cell]) -> str | 
 
 
 def _has_prose(cell: Cell, given_lines: set[str], *, is_answer: bool) -> bool:
-    """In code, prose can be a comment, a string or bare words, but not inside a function."""
+    """In code, prose can be a comment, a string or bare words."""
     if cell.kind != "code" and not is_answer:
         return bool(cell.source.strip())
-    for line in set(cell.source.splitlines()) - given_lines:
-        if not line.startswith(("%", "!", " ", "\t") if is_answer else ("%", "!")):
-            # In Python itself, one of any two words in a row is a keyword.
-            pairs = re.findall(r"\b(?=([^\W\d]+) +([^\W\d]+))", line)
-            if line[:1] == "#" or any(not any(map(keyword.iskeyword, pair)) for pair in pairs):
-                return True
-            if re.search(r"[^\0-\x7f]{4}", line):  # Some languages put no spaces between words.
-                return True
+    in_answer = False
+    for line in cell.source.splitlines():
+        if line[:1].strip():
+            in_answer = is_answer and line.startswith("def ")
+        # A remark inside an answer is about that answer, unless it says otherwise.
+        remark = in_answer and not re.search("(?i)written|answer:", line)
+        ignored = remark or line in given_lines or line.startswith(("%", "!"))
+        if not ignored and _is_prose(line):
+            return True
     return False
+
+
+def _is_prose(line: str) -> bool:
+    # In Python itself, one of any two words in a row is a keyword.
+    pairs = re.findall(r"\b(?=([^\W\d]+) +([^\W\d]+))", line)
+    if line[:1] == "#" or any(not any(map(keyword.iskeyword, pair)) for pair in pairs):
+        return True
+    return bool(re.search(r"[^\0-\x7f]{4}", line))  # Some languages have no spaces between words.
 
 
 def _has_line(cell: Cell, wanted: str) -> bool:

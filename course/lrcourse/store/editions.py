@@ -8,7 +8,6 @@ from lrcourse.model.errors import CourseError
 from lrcourse.model.files import write_whole
 from lrcourse.model.folder import Assignment
 from lrcourse.notebook.cells import Cell, answer_cells, read_course_cells
-from lrcourse.notebook.program import defines
 
 
 def remember_release(assignment: Assignment, new: list[Cell]) -> None:
@@ -38,11 +37,13 @@ def never_given(added: dict[str, list[str]], cells: list[Cell]) -> list[str]:
     return [
         name
         for name, sources in added.items()
-        if not any(
-            cell.grade_id == name or cell.source in sources or defines([name], cell.source)
-            for cell in cells
-        )
+        if not any(cell.grade_id == name or _is_one_of(cell, sources) for cell in cells)
     ]
+
+
+def _is_one_of(cell: Cell, sources: list[str]) -> bool:
+    # A student can have an empty cell, or a short import, by chance.
+    return (len(cell.source) > 60 or cell.source.startswith("check(")) and cell.source in sources
 
 
 def _read(assignment: Assignment, what: str, kind: type) -> Any:

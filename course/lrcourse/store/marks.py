@@ -55,7 +55,7 @@ def material_fingerprint(assignment: Assignment) -> str:
     for cells in map(read_course_cells, [assignment.released, assignment.source]):
         blocks = CourseCode(cells).program.blocks
         facts.append({name: float(points) for name, points in points_of(cells).items()})
-        facts.append([block.cell.source.strip() for block in blocks])
+        facts.append([statement.text for block in blocks for statement in block.statements])
     return _digest(facts)
 
 

@@ -52,22 +52,48 @@ def test_a_stale_copy_that_holds_no_more_is_passed_over(graded, stale):
     assert (marks.file, marks.set_aside) == (f"{NAME}.ipynb", "")
 
 
+def test_copies_that_each_hold_an_answer_earn_both(graded, engine):
+    marks, shown = graded(named={"variance": None}, Copy1={"covariance": None})
+    for name, code in engine.solutions.items():
+        assert (marks.exercises[name].verdict.status, shown[name]) == ("correct", code)
+
+
+def test_a_right_copy_beats_one_that_would_wait(graded):
+    marks, _ = graded(named={"variance": "from absent import variance"}, FINAL={})
+    assert marks.exercises["variance"].score == 2
+
+
+def test_only_the_answers_on_which_copies_disagree_wait_and_each_is_shown(graded, engine):
+    other = {"written": "The plane.", "possible_pair": OTHER_LETTER}
+    marks, shown = graded(named={"written": "The line."}, Copy1=other)
+    waiting = {name for name, mark in marks.exercises.items() if mark.score is None}
+    assert waiting == {"possible_pair", engine.written}
+    assert OTHER_LETTER in shown["possible_pair"]
+    assert engine.solutions["possible_pair"] in shown["possible_pair"]
+    assert "The line." in shown[engine.written] and "The plane." in shown[engine.written]
+
+
 @pytest.mark.parametrize(
-    ("one", "other"),
+    ("file", "variance", "coded_waits"),
     [
-        ({"variance": None}, {"covariance": None}),
-        ({"written": "The line."}, {"written": "The plane."}),
-        ({}, {"possible_pair": OTHER_LETTER}),
+        (("final.zip", "PK"), None, True),
+        (("FINAL.ipynb", '{"cells": ['), None, True),
+        (("answers.py", HELPED), "def variance(x): pass  # See answers.py.", True),
+        (("saved_as.py", "import math\ndef variance(x): pass\n"), "def variance(x): pass", False),
+        (("my answer.pdf", "%PDF"), None, False),
     ],
 )
-def test_copies_that_each_hold_something_wait_and_show_it_all(graded, engine, one, other):
-    marks, shown = graded(named=one, Copy1=other)
-    assert "different answers" in marks.set_aside
-    assert {mark.score for mark in marks.exercises.values()} == {None}
-    for name, code in engine.solutions.items():
-        assert code in shown[name]
-    assert (OTHER_LETTER in shown["possible_pair"]) == ("possible_pair" in other)
-    assert ("The plane." in shown[engine.written]) == ("written" in other)
+def test_a_zero_waits_if_another_file_may_hold_the_answer(graded, file, variance, coded_waits):
+    marks, _ = graded(file, named={"variance": variance})
+    assert marks.exercises["variance"].score == (None if coded_waits else 0)
+    assert marks.exercises["covariance"].score == marks.exercises["covariance"].points
+    assert file[0] in marks.exercises["perfect_fit"].verdict.note
+
+
+def test_the_releases_own_files_hold_no_answer(graded):
+    files = [(name, HELPED) for name in ("README.md", "lrcheck/x.py", "timestamp.txt")]
+    marks, _ = graded(*files, ("Untitled.ipynb", ""), named={"variance": None})
+    assert [marks.exercises[name].score for name in ("variance", "perfect_fit")] == [0, 0]
 
 
 def test_a_script_beside_a_blank_notebook_is_shown_where_it_is_to_be_marked(graded, engine):
@@ -105,6 +131,7 @@ def test_saving_the_source_again_or_fixing_its_prose_keeps_every_score(classroom
     notebook = nbformat.read(source, as_version=4)
     notebook.metadata["language_info"] = {"name": "python", "version": "3.13.1"}
     notebook.cells[0].source += " Welcome."
+    next(cell for cell in notebook.cells if cell.id == "variance").source += "\n# A remark."
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], 7

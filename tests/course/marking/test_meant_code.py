@@ -4,7 +4,7 @@ import ast
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from jupyter_client.manager import run_kernel
 
@@ -48,6 +48,9 @@ def test_a_function_that_cannot_take_the_arguments_is_not_the_answer(engine):
         f"\n\n%%capture\n%%time\nt = %timeit -o 1\nfiles = !ls\nnp.mean?\n{RIGHT}",
         f"for n in range(2):\n    !echo $n\n{RIGHT}",
         "In [1]: def variance(x):\n   ...:     return np.mean((x - x.mean()) ** 2)",
+        f"{RIGHT}\nprint(variance(hours)",
+        f"```python\n{RIGHT}\n```",
+        "%pylab inline\nvariance = lambda x: numpy.mean((x - mean(x)) ** 2)",
         "import no_such_plots, math\nvariance = lambda x: math.fsum((x - x.mean())**2) / len(x)",
         "from math import no_such, fsum\nvariance = lambda x: fsum((x - x.mean())**2) / len(x)",
     ],
@@ -89,6 +92,7 @@ def test_an_answer_that_needs_what_the_grader_lacks_is_not_a_zero(engine, answer
         ("a", ["def possible_pair(): return 'z'"], 1),
         ("b", ["def possible_pair(): return 'a'", "check('possible_pair')"], 1),
         ("a", ["def possible_pair(): return 'b'", "check('possible_pair')"], 0),
+        ("b", ["def possible_pair(): return 'a'", "check(name='possible_pair')"], 1),
         ("a", ["def possible_pair(): return 'b'"], None),
         ("b", ["def possible_pair(): return 'a'"], None),
         ("b", [f"def possible_pair(): return {x!r}\ncheck('possible_pair')" for x in "cad"], 0),
@@ -109,6 +113,38 @@ def test_a_question_gets_one_choice(engine, in_cell, later, score):
 def test_a_question_gets_no_second_try_through_a_variable(engine, answer, later):
     marks = engine.marks(variance=N_MINUS_1, possible_pair=answer, after=[later])
     assert marks.exercises["possible_pair"].score == 0
+
+
+@pytest.mark.parametrize("tagged", [True, False])
+def test_a_stale_copy_of_a_questions_cell_does_not_cost_its_mark(engine, tagged):
+    notebook = engine.notebook()
+    [cell] = [cell for cell in notebook["cells"] if cell["id"] == "possible_pair"]
+    notebook["cells"].append(cell | {"source": "def possible_pair(): return 'b'"})
+    marks = engine.marks(notebook if tagged else without_metadata(notebook))
+    assert marks.exercises["possible_pair"].score is None
+
+
+def test_a_question_has_the_letter_that_its_check_showed(engine):
+    notebook = engine.notebook(possible_pair="def possible_pair(): return it", after=["it = 'b'"])
+    place = [cell.get("id") for cell in notebook["cells"]].index("possible_pair")
+    notebook["cells"].insert(place + 1, engine.code_cell("it = 'a'"))
+    assert engine.lost(notebook) == {}
+
+
+def test_a_slip_in_a_later_answer_costs_once_but_two_answers_cannot_lean_on_each_other(engine):
+    variance = "def variance(x): return covariance(x, x)"
+    slip = "def covariance(x, y): return (x - x.mean()) @ y / (len(x) - 1)"
+    assert set(engine.lost(variance=variance, covariance=slip)) == {"covariance"}
+    assert "variance" in engine.lost(variance=variance, covariance=None)
+    circle = "def covariance(x, y): return (variance(x + y) - variance(x - y)) / 4"
+    assert "variance" in engine.lost(variance=variance, covariance=circle)
+
+
+def test_slow_scratch_is_not_run_again_for_a_blank_or_wrong_answer(engine):
+    count = "import os\nopen(f'run{len(os.listdir())}', 'w').close()\nassert np.sum(1)"
+    says = "def r_squared(y, y_hat): return str(__import__('os').listdir())"
+    lost = engine.lost(before=[count], variance=None, covariance="covariance = max", r_squared=says)
+    assert "['run0']" in lost["r_squared"].verdict.failures[0].got
 
 
 LINES = [
@@ -156,6 +192,7 @@ def test_no_generated_notebook_earns_less_than_in_a_kernel(engine, in_a_kernel, 
 
     @settings(max_examples=6 * pytestconfig.getoption("seeds"))
     @given(st.lists(CELLS, max_size=3), CELLS, st.lists(CELLS, max_size=4), st.booleans())
+    @example([], N_MINUS_1, ["variance = 3.5"], True)
     def check(before, answer, after, tagged):
         others = dict.fromkeys(engine.solutions.keys() - {"variance"})
         notebook = engine.notebook(before=before, variance=answer, after=after, **others)

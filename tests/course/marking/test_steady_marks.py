@@ -35,6 +35,7 @@ def failure(engine):
     "parts",
     [
         {"after": ["print('done')"]},
+        {"after": ["open('notes.txt', 'w').write('done')"]},
         {"after": ["import numpy as np\nx = np.random.rand(3)\nprint(SEEN)\nnp.mean(x)"]},
         {"variance": f"{NOISY}  # A comment."},
         {"slope_from_sums": "def slope_from_sums(x, y):\n    return np.random.rand()"},
@@ -59,6 +60,15 @@ def test_unrelated_code_changes_neither_the_data_nor_the_answers_randomness(fail
 )
 def test_memorising_the_data_of_a_feedback_page_draws_new_data(failure, cell):
     assert failure(after=[cell]).call != failure(after=[cell.replace("1.5", "2.5")]).call
+
+
+@pytest.mark.parametrize("rough", ["round({}, 7)", "float(np.float32({}))"])
+def test_an_answer_that_is_a_little_off_earns_the_same_on_all_data(engine, rough):
+    exact = "1 - np.sum((y - y_hat) ** 2) / np.sum((y - y.mean()) ** 2)"
+    answer = f"def r_squared(y, y_hat): return {rough.format(exact)}"
+    assert (
+        len({engine.marks(r_squared=answer).exercises["r_squared"].score for _ in range(12)}) == 1
+    )
 
 
 def test_each_student_has_data_of_their_own(failure):

@@ -9,6 +9,7 @@ from lrcourse.notebook.written import written_answer
 from lrcourse.store.marks import load_marks
 
 STUB = "#### Your written answer\n\nYOUR ANSWER HERE"
+CODED = "def code_answer():\n    return 1"
 ASK, AFTER = Cell("markdown", "Why square?"), Cell("markdown", "## Next")
 RELEASED = [Cell("code", "stub", "code_answer", 1), ASK, Cell("markdown", STUB, "why", 2), AFTER]
 
@@ -38,6 +39,10 @@ def text(source, tag=""):
         ([ASK, text(STUB, "why"), AFTER, Cell("code", "Signs cancel.")], None),
         ([ASK, text(STUB, "why"), AFTER, Cell("code", "print('正负会抵消')")], None),
         ([ASK, text(STUB, "why"), AFTER, Cell("code", "for k in range(3): print(k)")], ""),
+        ([Cell("code", f"{CODED}\n    # Add up."), ASK, text(STUB, "why"), AFTER], ""),
+        ([Cell("code", f"{CODED}\n    # My answer: so."), ASK, text(STUB, "why"), AFTER], None),
+        ([Cell("code", f"{CODED}\nx = (\n  'So it is')"), ASK, text(STUB, "why"), AFTER], None),
+        ([ASK, text(STUB, "why"), AFTER, Cell("code", "def why():\n  return 'So it is'")], None),
         ([ASK, AFTER], None),
         ([], None),
     ],

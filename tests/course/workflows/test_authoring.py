@@ -25,12 +25,14 @@ def test_following_the_guide_adds_an_exercise_to_a_graded_course(classroom):
     blocks = re.findall(r"(?s)```\w+\n(.*?) *```", section)
     answer, check, checks, commands = map(textwrap.dedent, blocks)
     name = "mean_absolute_error"
-    classroom.hand_in("early", classroom.notebook(written="Because."))
+    scratch = ["", f"def {name}(e): return abs(e).mean()"]
+    classroom.hand_in("early", classroom.notebook(written="Because.", before=scratch))
     classroom.grade()
     classroom.mark("early", classroom.written, 1.5, "Nearly.")
 
     with classroom.editing() as cells:
         cells[name] = graded_cell(answer, name, 2, answer=True)
+        cells["empty"] = classroom.code_cell("") | {"id": "empty", "execution_count": None}
         cells["check"] = graded_cell(check, f"check_{name}", 0, answer=False)
     with classroom.assignment.checks.open("a", encoding="utf-8") as file:
         file.write(f"\n\n{checks}")
