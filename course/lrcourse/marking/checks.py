@@ -5,7 +5,6 @@ import os
 import traceback
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -33,13 +32,6 @@ class _Check:
     title: str
     visible: bool
 
-    @cached_property
-    def plain(self) -> bool:
-        """Whether it has no fixture but `student`, and no mark but `checks`."""
-        return {*self.item.fixturenames} <= {"student", "request"} and (
-            len([*self.item.iter_markers()]) == 1 == self.item.function.__code__.co_argcount
-        )
-
 
 class Checks:
     """A pytest plug-in that takes over the test loop and hands itself to `use`."""
@@ -51,7 +43,6 @@ class Checks:
         self.problem: BaseException | None = CourseError(f"pytest could not load {path}.")
         self.reports: list[pytest.TestReport] = []
         self.fault: BaseException | None = None
-        self.skipped = False
 
     def open(self) -> None:
         """Start pytest, which imports the checks into this process for good."""
@@ -82,11 +73,12 @@ class Checks:
                 continue
             rng = np.random.default_rng(seed_from(seed, check.item.name))
             student = Student(exercise, answer, rng, CheckResult(check.title))
-            self.reports, self.fault, self.skipped = [], None, False
-            (self._call if check.plain else self._through_pytest)(check.item, student)
+            self.reports, self.fault = [], None
+            check.item.stash[STUDENT] = student
+            check.item.ihook.pytest_runtest_protocol(item=check.item, nextitem=None)
             if isinstance(self.fault, SetAside | CourseError):
                 raise self.fault
-            if self.skipped or any(report.skipped for report in self.reports):
+            if any(report.skipped for report in self.reports):
                 continue
             tested = [result for result in [student.result, *student.titled] if result.trials]
             if self.fault or not tested or any(report.failed for report in self.reports):
@@ -96,21 +88,6 @@ class Checks:
         if not results:
             raise SetAside(f"No {'visible ' * only_visible}check of {exercise.name} ran.")
         return results
-
-    def _through_pytest(self, item: pytest.Function, student: Student) -> None:
-        item.stash[STUDENT] = student
-        item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
-
-    def _call(self, item: pytest.Function, student: Student) -> None:
-        """Spare a check with nothing to set up pytest's protocol, a fifth of grading's time."""
-        try:
-            item.obj(student=student)
-        except CheckFailed:
-            pass
-        except pytest.skip.Exception:
-            self.skipped = True
-        except (Exception, pytest.fail.Exception) as error:
-            self.fault = error
 
     def pytest_exception_interact(self, call: pytest.CallInfo[object]) -> None:
         assert call.excinfo
