@@ -54,9 +54,10 @@ def try_answer(shell: InteractiveShell, name: str, code: str) -> None:
     if error := cell.error_before_exec or cell.error_in_exec:
         print(f"The cell itself stopped with {error!r}")
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before, started = megabytes("VmRSS"), time.perf_counter()
+    before, started, used = megabytes("VmRSS"), time.perf_counter(), time.process_time()
     shell.run_cell(f"check({name!r})")
-    print(f"[{time.perf_counter() - started:.2f} s, {megabytes('VmHWM') - before:.0f} MB]\n")
+    seconds = f"{time.perf_counter() - started:.2f} s, {time.process_time() - used:.2f} s of CPU"
+    print(f"[{seconds}, {megabytes('VmHWM') - before:.0f} MB]\n")
 
 
 def try_notebook(source: Path, released: Path, answers: list[tuple[int, str, str, str]]) -> None:

@@ -6,7 +6,8 @@ import sys
 if sys.version_info < (3, 11):  # noqa: UP036
     raise ImportError(
         f"This course needs Python 3.11 or later, and this is Python {sys.version.split()[0]}. "
-        "Install a newer one from python.org, and follow README.md again with it."
+        "Install a newer one from python.org, delete the folder regression-env in your home "
+        "folder, and follow README.md again."
     )
 
 from lrcheck.practice.check import check, practice_data, trying

@@ -88,10 +88,11 @@ def _diagnose(results: Sequence[CheckResult], mistakes: Sequence[KnownMistake]) 
             return general_slip([failure])
         if slip := unasked_word(failure):
             return slip
-        # A check's own hint explains an error only if the mistake behind it raises that error too.
+        # A known mistake explains an error only if it raises that error too.
         raised = failure.outcome.raised
         unguarded = failure.case.raises and "ArithmeticError" in raised
-        if title in symptoms and raised and not (unguarded or agrees(symptoms[title], failure)):
+        suspects = [symptoms[title], *alike] if title in symptoms and raised else []
+        if suspects and not unguarded and not any(agrees(each, failure) for each in suspects):
             return general_slip([failure])
         if title in symptoms and failure.case.raises:
             return symptoms[title].slip

@@ -7,6 +7,8 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
+from operator import length_hint
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +35,8 @@ def encode(value: object, depth: int = 0) -> Any:
     if isinstance(value, Opaque):
         return {"opaque": value.description}
     if isinstance(value, list | tuple):
-        if depth >= MAX_DEPTH or len(value) > MAX_VALUES:
+        inside = sum(map(length_hint, value))
+        if depth >= MAX_DEPTH or len(value) > MAX_VALUES or inside > 10 * MAX_VALUES:
             return {"opaque": f"a very large {type(value).__name__}"}
         items = [encode(item, depth + 1) for item in value]
         return items if isinstance(value, list) else {"tuple": items}

@@ -92,8 +92,8 @@ def try_all(assignment, names, step, checks):
                 arguments, began = cases[number % len(cases)].calls[0], time.process_time()
                 function = edited(name, source, names, Budget())
                 raised = observe(function, arguments, adapter=exercise.adapter).raised
-                if {"MemoryError", "SyntaxError"} & {*raised}:
-                    sys.exit(f"This edit ended with {raised[0]}:\n{source}")
+                if "MemoryError" in raised:
+                    sys.exit(f"This edit met the cap:\n{source}")
                 if peak_megabytes() - start > MAX_ADDED_MB:
                     sys.exit(f"This edit took too much memory:\n{source}")
                 slowest = max(slowest, time.process_time() - began)

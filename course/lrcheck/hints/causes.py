@@ -108,7 +108,7 @@ def unused_arguments(code: Code, failure: CaseResult) -> str:
             read |= names_in(line) - replaced
     unused = [name for name in code.parameters if name not in read]
     for node in (node for node in code.nodes(ast.Name) if node.id in unused):
-        return f"The value given for `{node.id}` is replaced, before any use, in {code.line(node.lineno)}"
+        return f"You never use the given `{node.id}`. It is replaced in {code.line(node.lineno)}"
     names = " or ".join(f"`{name}`" for name in unused)
     return f"Your function never uses the value given for {names}." if unused else ""
 

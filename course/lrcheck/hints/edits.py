@@ -23,6 +23,8 @@ ADVICE = {
     "range_starts_wrong": "This range starts at the wrong number.",
     "range_ends_wrong": "This range ends at the wrong number. A range stops before its end value.",
     "range_is_shifted": "Both ends of this range are off by one.",
+    "needs_a_length": "A whole array stands where its length or its shape is needed.",
+    "needs_one_entry": "A whole array stands where the loop needs one entry of it.",
     "wrong_start": "A variable starts from the wrong value.",
     "reuses_a_name": "This gives a name a new value, but its old value is needed again later.",
     "times_for_power": "* multiplies, and ** raises to a power. One stands for the other here.",
@@ -260,7 +262,7 @@ def _rewrites(node: Any, parent: Any, function: ast.FunctionDef, names: list[str
     if own:
         yield from (("wrong_variable", name(other)) for other in names if other != node.id)
         for index in _counters(function, node) if not isinstance(parent, ast.Subscript) else ():
-            yield "wrong_index", ast.Subscript(node, name(index), ast.Load())
+            yield "needs_one_entry", ast.Subscript(node, name(index), ast.Load())
     elif isinstance(node, ast.Name) and not called and not isinstance(parent, ast.Attribute):
         yield from (("wrong_variable", name(other)) for other in names)
     if number and not isinstance(parent, ast.keyword):
@@ -378,6 +380,8 @@ def _of_call(node: Any) -> Rewrites:
         yield "nested_list", changed(node, func=changed(node.func, attr="extend"))
     if routine in _STACKS:
         yield "not_columns", changed(node, func=name("np.column_stack"), keywords=[])
+    if routine in {"zeros", "ones", "empty", "range", "arange", "normal"} and given:
+        yield "needs_a_length", changed(node, args=[*given[:-1], call("len", given[-1])])
     if routine == "normal" and len(given) in (1, 2):
         yield "mean_comes_first", changed(node, args=[ast.Constant(0), *given])
     if routine in {"sum", "mean", "std", "var", "delete", "insert", "append", *_STACKS}:

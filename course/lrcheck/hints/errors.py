@@ -4,6 +4,7 @@ import ast
 import builtins
 import difflib
 import re
+from typing import Any
 
 import numpy as np
 
@@ -58,8 +59,8 @@ _BY_MESSAGE = {
     f"of type '{_NUMBER}' has no len|len.. of unsized": "`len` is given a single number.",
     "'tuple' object does not support item": "A tuple cannot be changed. A list or an array can.",
     f"'{_NUMBER}' object cannot be interpreted as an integer|slice indices must be|expected a seq"
-    "uence of integers": "A count must be a whole number, and this is a float. Note that / always "
-    "gives a float.",
+    "uence of integers": "A count must be a whole number, and this is a float. Does it come from "
+    "the data, or from a / ?",
     "only integer scalar arrays|object cannot be interpreted as an integer": "A whole array or "
     "list stands where one whole number, such as a length or an axis, is needed.",
     "list indices must be .* not tuple": "A list takes one index at a time, unlike an array.",
@@ -187,15 +188,13 @@ def _not_callable(code: Code, line: int, error: str) -> str:
     if not all(isinstance(node.func, ast.Name | ast.Attribute) for node in calls):
         return "Brackets straight after a value mean a call. To multiply, write the *."
     named = [node for node in calls if isinstance(node.func, ast.Name)]
-    counters = {name for loop in code.nodes(ast.For) for name in names_in(loop.target)}
-    counters |= {
-        n for each in code.nodes(ast.ListComp) for n in names_in(each.generators[0].target)
-    }
+    loops: list[Any] = [node for node in ast.walk(code.function) if hasattr(node, "iter")]
+    counters = {name for loop in loops for name in names_in(loop.target)}
     for node in (node for node in named if node.func.id in variables(code.function)):
         name, inside = node.func.id, names_in(ast.Tuple(node.args))
         if name in vars(builtins):
             return _HIDES.format(name)
-        if re.search("ndarray|list", error) and inside <= counters:
+        if re.search("ndarray|list", error) and inside <= counters | {"i", "j", "k"}:
             return f"`{name}` is not a function, so it cannot take (). An index goes in []."
         if re.search(f"ndarray|{_NUMBER}", error):
             return f"`{name}` is not a function. Brackets after it mean a call, not a product."

@@ -86,6 +86,8 @@ def _in_node(node: Any, parent: Any) -> Iterator[tuple[str, str, Any, Any]]:
             yield "compares_for_assigns", words, node, ast.Assign([store(left)], value)
         case ast.Expr(ast.BinOp(ast.Name() | ast.Subscript() as left) as value):
             yield "value_not_stored", lost, node, ast.Assign([store(left)], value)
+        case ast.Expr(ast.BinOp()):
+            yield "value_not_stored", lost, node, node
         case ast.Expr(ast.Call(routine, [ast.Name() as first, *_]) as value) if _gives_new(routine):
             words = f"`{ast.unparse(routine)}` leaves `{first.id}` as it is. {lost}"
             yield "value_not_stored", words, node, ast.Assign([store(first)], value)

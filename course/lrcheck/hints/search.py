@@ -19,7 +19,7 @@ from lrcheck.judge import KnownMistake, agrees
 from lrcheck.values import Floats, flat
 
 MAX_SINGLE_EDITS = 450
-MAX_WORK = 330_000  # Each call counts the characters of its code, and this much more:
+MAX_WORK = 270_000  # Each call counts the characters of its code, and this much more:
 WORK_OF_A_CALL = 100
 
 # Calls the answer on some arguments or, given other source code for it, that instead.
@@ -27,13 +27,14 @@ Run = Callable[[tuple[Any, ...], str], CallResult]
 
 # These can turn one slip into another, so only a full repair shows that they apply.
 _BROAD = {"extra_term", "off_by_one", "hard_coded_number", "missing_factor", "wrong_index"}
-# These undo a misuse of Python, and hardly ever spoil right code. A partial repair shows them.
+# These hardly ever turn one slip into another, so a partial repair shows that they apply.
 _SURE = {"shares_an_array", "loses_the_total", "value_not_stored", "needs_new_start", "pairs_all"}
 _SURE |= {"loops_over_values", "loops_over_positions", "reuses_a_name", "times_for_power"}
 _SURE |= {"not_an_inverse", "whole_number_array", "missing_root", "missing_inverse"}
+_SURE |= {"wrong_function", "wrong_axis"}
 # For these it is enough that an error or a wrong shape goes away.
 _OF_TYPES = {"takes_all_results", "list_for_array", "adds_for_joins", "and_for_comma"}
-_OF_TYPES |= {"not_columns", "wrong_product", "pairs_all"}
+_OF_TYPES |= {"not_columns", "wrong_product", "pairs_all", "needs_a_length", "needs_one_entry"}
 _RARE = {*[*ADVICE][[*ADVICE].index("wrong_operator") :]}
 # A result that is related to the right one in such a way is no accident.
 _NEARLY_RIGHT = {"flipped_sign", "swapped_results", "result_is_squared", "result_is_a_root"}
@@ -158,8 +159,7 @@ class Search:
                 return Repair([edit], slip)
         for edit, trial in tried:
             runs = edit.kind in _OF_TYPES and not (_fits(start) and _is_telling(start))
-            gains = edit.kind not in _BROAD and _gains(start, trial)
-            gains = gains and (_is_telling(start) or trial.right_result)
+            gains = edit.kind not in _BROAD and _is_telling(start) and _gains(start, trial)
             if (runs and all(_fits(t) for t in self._trials(edit) if not t.case.raises)) or (
                 gains and all(map(_gains, self._trials(), islice(self._trials(edit), 2)))
             ):

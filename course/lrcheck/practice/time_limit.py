@@ -4,6 +4,8 @@ import dis
 import math
 import sys
 import time
+import traceback
+import weakref
 from collections.abc import Callable
 from functools import lru_cache
 from types import CodeType, FrameType
@@ -24,12 +26,16 @@ def limited(function: Callable[..., object], max_turns: float = math.inf) -> Cal
     names = getattr(function, "__globals__", None)
 
     def call(*arguments: object) -> object:
-        previous = sys.gettrace()
-        sys.settrace(_Limits(names, max_turns).enter)
+        previous, limits = sys.gettrace(), _Limits(names, max_turns)
+        sys.settrace(limits.enter)
         try:
-            return function(*arguments)
+            result = function(*arguments)
         finally:
             sys.settrace(previous)
+            limits.running = False
+        if limits.why_stopped:  # The function caught the stop.
+            raise Endless(limits.why_stopped)
+        return result
 
     return call
 
@@ -38,6 +44,7 @@ class _Limits:
     def __init__(self, names: object, turns: float) -> None:
         self.names, self.turns_left, self.next_test = names, turns, 0.0
         self.loops: set[int] = set()
+        self.running, self.why_stopped = True, ""
 
     def enter(self, frame: FrameType, *_: object) -> Any:
         if frame.f_globals is not self.names:
@@ -48,18 +55,30 @@ class _Limits:
             nonlocal last
             if event == watched:
                 before, last = last, frame.f_lasti
-                # The top of a loop lies outside any `try` in its body, which would catch the stop.
                 if last <= before:
                     self.turns_left -= 1
-                    if self.turns_left < 0:
-                        raise Endless("stopped after too many turns of a loop")
                     if last not in self.loops or time.perf_counter() > self.next_test:
                         self._test(frame)
+                    if self.turns_left < 0:
+                        self.why_stopped = "stopped after too many turns of a loop"
+                if self.why_stopped:
+                    raise self._stop()
             return step
 
         watched = "opcode" if _jumps_to_itself(frame.f_code) else "line"
         frame.f_trace, frame.f_trace_opcodes = step, watched == "opcode"
         return step
+
+    def _stop(self) -> Endless:
+        # Raising ends the tracing. If a bare `except` drops the error, the tracing must go on.
+        weakref.finalize(error := Endless(self.why_stopped), self._trace_again)
+        return error
+
+    def _trace_again(self) -> None:
+        if self.running:
+            sys.settrace(self.enter)
+            for frame, _ in traceback.walk_stack(sys._getframe()):
+                self.enter(frame)
 
     def _test(self, frame: FrameType) -> None:
         for name, value in frame.f_locals.items():
@@ -70,9 +89,9 @@ class _Limits:
         if not self.loops:
             self.max_memory, self.max_seconds = memory + MAX_BYTES, seconds + MAX_SECONDS
         if memory > self.max_memory:
-            raise Endless("stopped, as a loop kept using more memory")
+            self.why_stopped = "stopped, as a loop kept using more memory"
         if seconds > self.max_seconds:
-            raise Endless(f"stopped, as a loop was still running after {MAX_SECONDS} seconds")
+            self.why_stopped = f"stopped, as a loop was still running after {MAX_SECONDS} seconds"
         self.loops.add(frame.f_lasti)
         self.next_test = time.perf_counter() + _SECONDS_BETWEEN_TESTS
 

@@ -95,7 +95,8 @@ def test_a_blank_exercise_lends_no_accuracy_that_a_right_one_would_lack(engine):
         ("return 1 / v", "upside_down"),
         ("return v / len(x)", "n_times_too_small"),
         ("return int(v) + 0 * x[0]", "drops_fractions"),
-        ("return v + x[0] ** 3", ""),
+        ("return v + x[0] ** 3", "extra_term"),
+        ("return np.hypot(v, x[0])", ""),
     ],
 )
 def test_general_slips_are_named(engine, body, mistake):
@@ -268,14 +269,14 @@ LOOP = "total = 0\n    for v in x:\n        {}\n    return total / len(x)"
     [
         ("return np.sum(x**2) / len(x) - (x.sum() / len(x) ** 2)", "misplaced_bracket", "x.sum()"),
         ("return np.mean((x + x.mean()) ** 2)", "one_wrong_sign", "x + x.mean()"),
-        ("return np.mean((x - x.sum()) ** 2)", "wrong_summary", "x - x.sum()"),
+        ("return np.mean((x - x.sum()) ** 2)", "sum_or_mean", "x - x.sum()"),
         (LOOP.format("total = (v - x.mean()) ** 2"), "loses_the_total", "total = (v"),
         (LOOP.format("total += (v - x.mean()) ** 3"), "off_by_one", "total += (v"),
         ("return np.sum((x - x.mean()) ** 2) / 5", "hard_coded_number", "/ 5"),
         ("return np.mean((x - x.mean()) ^ 2)", "raises_error", "^ is not a power"),
         ("return np.mean((x - 5.1) ** 2)", "", "Adding 10 to all of x should not change"),
         ("return np.mean((x - x[0]) ** 2) * 1.3", "", "Reversing the order of the rows"),
-        ("return np.mean(abs(x - x.mean()) ** 2.7)", "", "Doubling x should quadruple"),
+        ("return np.mean(np.cosh(x - x.mean())) ** 0.7", "", "Doubling x should quadruple"),
         ("return np.mean((x[1:] - x[1:].mean()) ** 2) * 1.3", "", "change to x[0] should change"),
     ],
 )

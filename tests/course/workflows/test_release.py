@@ -74,7 +74,7 @@ def test_practice_gives_each_known_mistake_its_own_hint(released, engine):
 @pytest.mark.parametrize(
     ("code", "message"),
     [
-        ("check('variance')", "no function called variance"),
+        ("check('variance')", "variance: not run yet"),
         ("def possible_pair(): return 'A'\ncheck('possible_pair')", "You chose (a)."),
         ("def possible_pair(): return 'e'\ncheck('possible_pair')", "Return one letter"),
         (
@@ -105,7 +105,7 @@ def test_a_failed_check_raises_only_under_validate(released):
     script = f"{released.solutions['variance']}\ncheck('variance')\ncheck('covariance')"
     done = practise(released, script, NBGRADER_EXECUTION="validate")
     assert "variance: all 3 checks pass" in done.stdout
-    assert "NotYet: covariance: not answered yet" in done.stderr
+    assert "NotYet: covariance: not run yet" in done.stderr
 
 
 @pytest.mark.parametrize(
