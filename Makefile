@@ -20,7 +20,7 @@ test: $(TOOLS)
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 every-edit: $(RUNTIME)
-	$(BIN)/python tests/course/every_edit.py
+	$(BIN)/python tests/course/lrcheck/every_edit.py
 
 verify: $(RUNTIME)
 	course=$$(mktemp -d) && trap 'rm -rf "$$course"' EXIT && $(BIN)/lrcourse init "$$course" \

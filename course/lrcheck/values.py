@@ -6,7 +6,6 @@ Only numbers survive the trip, so an object that claims to equal anything equals
 import math
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeAlias
 from operator import length_hint
 from typing import Any, TypeAlias
 

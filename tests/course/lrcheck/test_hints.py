@@ -21,7 +21,7 @@ from lrcourse.model.settings import Settings
 from lrcourse.workflows.practice import write_practice
 from lrcourse.workflows.simulate import solutions
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 @pytest.fixture(scope="module")

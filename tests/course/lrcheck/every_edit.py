@@ -107,7 +107,7 @@ def try_all(assignment, names, step, checks):
 def main(step=1):
     resource.setrlimit(resource.RLIMIT_AS, (CAP_BYTES, CAP_BYTES))
     with tempfile.TemporaryDirectory() as folder:
-        for assignment in Course(Path(__file__).parents[2], Settings()).assignments([]):
+        for assignment in Course(Path(__file__).parents[3], Settings()).assignments([]):
             names = notebook_names(assignment, folder)
             Checks(assignment.checks, partial(try_all, assignment, names, step)).open()
 
