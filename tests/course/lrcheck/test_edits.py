@@ -43,7 +43,7 @@ def test_every_variant_compiles_and_the_original_is_kept(inside, result):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory needs Linux")
 def test_no_edit_of_a_list_building_solution_runs_away():
-    script = Path(__file__).parents[1] / "course/every_edit.py"
+    script = Path(__file__).with_name("every_edit.py")
     done = subprocess.run([sys.executable, script, "1000"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert done.stdout.count(" stopped, ") == 6
