@@ -156,6 +156,12 @@ def _parser() -> argparse.ArgumentParser:
         "Reads submitted/<student>/<assignment>/, stores marks in gradebook.db and writes "
         "feedback/<student>/<assignment>/<assignment>.html. It is safe to stop and to run again.",
     )
+    grade.add_argument(
+        "--student", metavar="ID", help="grade this one student again, and show each mark"
+    )
+    grade.add_argument(
+        "--dry-run", action="store_true", help="say whose marks would move, and store nothing"
+    )
     grade.add_argument("--force", action="store_true", help="grade unchanged submissions too")
     grade.add_argument(
         "--workers", type=_positive, default=0, metavar="N", help="default: one for each core"
@@ -201,8 +207,9 @@ def _parser() -> argparse.ArgumentParser:
     command(
         "report",
         "write the class report",
-        "One HTML page, which needs no network: the spread of scores, pass rates, the commonest "
-        "mistakes, and who is missing, late or waiting for review.",
+        "One HTML page, which needs no network: where marks were lost and why, the export's "
+        "scores, and who is missing, late or waiting. With no assignment named, it starts with "
+        "the whole course and the students who are falling behind.",
     )
     verify = command(
         "verify",

@@ -5,32 +5,56 @@ some that students really hand in. `nbgrader_config.py` names them.
 """
 
 import os
+import shutil
 import textwrap
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
+from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import Exporter, NotebookExporter
+from nbgrader.apps import api
 from nbgrader.converters import NbGraderException
 from nbgrader.exchange import ExchangeError
 from nbgrader.exchange.default import ExchangeReleaseFeedback
+from nbgrader.utils import capture_log
 from traitlets import Bool
 
 from lrcourse.marking.worker import Worker
 from lrcourse.model.errors import CourseError
 from lrcourse.model.folder import Assignment, Course
-from lrcourse.pages.feedback import Feedback
+from lrcourse.model.names import some
 from lrcourse.store import gradebook
-from lrcourse.store.exchange import address_feedback, pass_on_time
+from lrcourse.store.exchange import pass_on_time
 from lrcourse.store.migrate import open_course
-from lrcourse.store.results import StoredResults
-from lrcourse.workflows.feedback import refresh_feedback
+from lrcourse.workflows.feedback import write_pages
 from lrcourse.workflows.grade import grade_one
 from lrcourse.workflows.release import release
+
+
+class Explained(NbGraderException, ExchangeError):  # type: ignore[misc]
+    """A failure whose cause is in the log. nbgrader's commands end on it with no traceback."""
+
+
+class _StopGrading(BaseException):
+    """Carries an error past nbgrader's loop, which logs a traceback for any `Exception`."""
+
+
+def _press_button(app: Any) -> dict[str, Any]:
+    """Do the work of a button in Formgrader, which would show a traceback for every failure."""
+    if getattr(app, "exporter_class", None) is FeedbackExporter:
+        app.init_notebooks = lambda: None  # With nothing graded, it would stop before we say so.
+    result: dict[str, Any] = capture_log(app)
+    if f"\n{__name__}.{Explained.__name__}: " in result.get("error", ""):
+        del result["error"]
+    return result
+
+
+api.capture_log = _press_button  # nbgrader has no setting for this.
 
 
 def _job(exporter: Any, resources: Any) -> tuple[Assignment, str]:
@@ -52,16 +76,16 @@ class ReleaseExporter(NotebookExporter):
 
 
 @contextmanager
-def _locked(app: Any, failure: type[Exception] = NbGraderException) -> Iterator[Course]:
+def _locked(app: Any) -> Iterator[Course]:
     """Hold the course's lock, and turn our errors into one that nbgrader shows as a message."""
     try:
         course = open_course(Path(app.coursedir.root))
         with course.locked():
             yield course
-    except CourseError as error:
+    except (CourseError, OSError, _StopGrading) as error:
         # Formgrader shows its log unwrapped.
         app.log.error(textwrap.fill(str(error), 60, break_long_words=False))
-        raise failure(str(error)) from None
+        raise Explained(str(error)) from None
 
 
 def _release(converter: Any) -> None:
@@ -72,11 +96,6 @@ def _release(converter: Any) -> None:
                 continue
             for news in [*release(assignment), f"Released {assignment.name}."]:
                 converter.log.info(news)
-
-
-def _run_locked(converter: Any) -> None:
-    """Take the lock before nbgrader starts, as it first deletes what it made the last time."""
-    converter.convert_notebooks = _locked(converter)(converter.convert_notebooks)
 
 
 class GradingExporter(NotebookExporter):
@@ -91,21 +110,26 @@ class GradingExporter(NotebookExporter):
         parent.coursedir = copy(parent.coursedir)
         parent.coursedir.ignore = ["*"]
         self.workers: dict[str, Worker] = {}
-        _run_locked(parent)
+        # Take the lock before nbgrader starts, as it first deletes what it made the last time.
+        parent.convert_notebooks = _locked(parent)(parent.convert_notebooks)
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
-        assignment, student = _job(self, resources)
-        autograded = assignment.autograded(student)
+        notebook = "{}"
         # nbgrader makes two passes, and sets this in the second.
         if os.environ.get("NBGRADER_EXECUTION") == "autograde":
-            marks = self._worker(assignment).do(grade_one, student)
-            gradebook.save(
-                assignment, {student: marks}, {student: pass_on_time(assignment, student)}
-            )
-            return autograded.read_text(encoding="utf-8"), resources | {
-                "output_extension": ".ipynb"
-            }
-        return "{}", resources | {"output_extension": ".ipynb"}
+            try:
+                notebook = self._grade(*_job(self, resources))
+            except (CourseError, OSError) as error:
+                # The first pass made this folder, and nbgrader would take it for finished work.
+                shutil.rmtree(Path(filename).parent, ignore_errors=True)
+                raise _StopGrading(error) from None
+        return notebook, resources | {"output_extension": ".ipynb"}
+
+    def _grade(self, assignment: Assignment, student: str) -> str:
+        marks = self._worker(assignment).do(grade_one, student)
+        time = pass_on_time(assignment, student)
+        gradebook.save(assignment, {student: marks}, {student: time}, only=student)
+        return assignment.autograded(student).read_text(encoding="utf-8")
 
     def _worker(self, assignment: Assignment) -> Worker:
         if assignment.name not in self.workers:
@@ -117,33 +141,55 @@ class GradingExporter(NotebookExporter):
 
 
 class FeedbackExporter(Exporter):
-    """Writes the same page as `lrcourse grade`."""
-
-    file_extension = ".html"
+    """Writes the same pages as `lrcourse grade`. nbgrader would skip those that exist."""
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
-        _run_locked(parent)
+        parent.convert_notebooks = partial(_generate_feedback, parent)
 
-    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
-        assignment, student = _job(self, resources)
-        if not (result := StoredResults(assignment, student).of(student)):
-            raise CourseError(f"Grade {student} first: their marks are missing or out of date.")
-        address_feedback(assignment, student)
-        return Feedback(assignment).page(student, result), resources | {"output_extension": ".html"}
+
+def _generate_feedback(converter: Any) -> None:
+    folders, problems = converter.coursedir, []
+    excluded = folders.student_id_exclude.split(",")
+    with _locked(converter) as course:
+        names = [x.name for x in course.assignments() if fnmatchcase(x.name, folders.assignment_id)]
+        for assignment in course.released(names or [folders.assignment_id]):
+            name, wanted = assignment.name, folders.student_id
+            matching = (x for x in assignment.students() if x == wanted or fnmatchcase(x, wanted))
+            students = [student for student in matching if student not in excluded]
+            pages = write_pages(assignment, students)
+            for student in pages.shown:
+                converter.set_permissions(name, student)
+            if pages.fault:
+                problems.append(pages.fault)
+            elif ungraded := [student for student in students if student not in pages.shown]:
+                problems.append(
+                    f"The work of {some(ungraded)} must be graded before it can have feedback, so "
+                    f"press Autograde or run `lrcourse grade {name}`."
+                )
+            elif not students:
+                problems.append(f"There is no work for {name} in submitted/, so collect it first.")
+            else:
+                converter.log.info(f"The feedback for {name} is up to date.")
+        if problems:
+            raise CourseError(" ".join(problems))
 
 
 class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
-    """Puts the newest marks in the pages before they go out."""
+    """Puts the newest marks and due dates in the pages before they go out."""
 
     coursedir: Any
 
     def copy_files(self) -> None:
         folders = self.coursedir
-        with _locked(self, ExchangeError) as course:
+        with _locked(self) as course:
             [assignment] = course.released([folders.assignment_id])
-            pages = course.root.glob(f"feedback/{folders.student_id or '*'}/{assignment.name}")
-            outdated = refresh_feedback(assignment, sorted(page.parent.name for page in pages))
+            found = course.root.glob(f"feedback/{folders.student_id or '*'}/{assignment.name}")
+            students = sorted(folder.parent.name for folder in found)
+            pages = write_pages(assignment, students)
+            if pages.fault:
+                raise CourseError(pages.fault)
+            outdated = [student for student in students if student not in pages.shown]
             for student in outdated:
                 self.log.warning(f"Not released, as {student}'s work must be graded again.")
             self.coursedir = copy(folders)

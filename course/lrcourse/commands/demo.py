@@ -7,7 +7,7 @@ from pathlib import Path
 from lrcheck.verdict import Status
 from lrcourse.commands import say
 from lrcourse.model.files import write_whole
-from lrcourse.pages.summary import summary
+from lrcourse.pages.summary import one_line
 from lrcourse.workflows import grade as grading
 from lrcourse.workflows.create import create
 from lrcourse.workflows.simulate import simulate_class
@@ -32,7 +32,7 @@ def run(folder: Path | None, students: int) -> None:
         release(assignment)
         simulate_class(assignment, students, seed)
         graded = grading.grade(assignment, confined=confined)
-        print(summary(assignment, graded), end="\n\n", flush=True)
+        print(one_line(assignment, graded), flush=True)
         for student, result in graded.results.items():
             slips[assignment.feedback(student)] = sum(
                 r.status is Status.PARTIAL for r in result.rows
@@ -45,7 +45,7 @@ def run(folder: Path | None, students: int) -> None:
         write_by_student(found, out)
     write_whole(report, report_page(course.settings.title, found))
 
-    print(f"Done in {time.monotonic() - started:.1f} s. Now open:")
+    print(f"\nDone in {time.monotonic() - started:.1f} s. Now open:")
     for label, path in (
         ("A feedback page", max(slips, key=slips.__getitem__)),
         ("The class report", report),

@@ -29,9 +29,12 @@ def write_feedback(
     try:
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             for folder, students in authors.items():
-                if not (result := final_scores[students[0]].result):
+                # A group shares one page, whose score is not that of a member who is excused.
+                counted = [x for x in students if final_scores[x].state is not State.EXCUSED]
+                students = counted or students
+                if not (final := final_scores[students[0]]).result:
                     continue
-                page = pages.page(", ".join(students), result)
+                page = pages.page(", ".join(students), final)
                 names = _names(system, assignment, folder, students)
                 files = {name: data for name in names if (data := _as_file(name, page))}
                 for name, data in files.items():

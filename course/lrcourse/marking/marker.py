@@ -64,7 +64,7 @@ class Marker:
             self.course.exercises, "It has no solution in the source notebook."
         )
 
-    def grade(self, student: str) -> AutoMarks:
+    def grade(self, student: str, *, store: bool = True) -> AutoMarks:
         folder = self.assignment.submitted(student)
         files, work = fingerprint(folder), Submission()
         file = set_aside = ""
@@ -80,6 +80,8 @@ class Marker:
             set_aside, exercises = str(cause), self._for_the_instructor(work)
         left_out = [name for name in self.points if name not in exercises]
         marks = AutoMarks(*files, *self.tools, file, exercises, set_aside, left_out)
+        if not store:
+            return marks
         cells = work.notebooks.get(file) or next(iter(work.notebooks.values()), [])
         cells = cells + [Cell("code", f"# In {x}:\n{text}") for x, text in work.scripts.items()]
         notebook = autograded_notebook(

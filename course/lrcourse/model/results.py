@@ -120,14 +120,6 @@ class SubmissionResult:
         return [f"{', '.join(names)}: {cause}" for cause, names in causes.items()]
 
 
-class GradedClass(NamedTuple):
-    """Everyone's results in one assignment, and whose were worked out just now."""
-
-    results: dict[str, SubmissionResult]
-    fresh: list[str]
-    earlier: dict[str, AutoMarks]  # What the same files had earned, where they were graded again.
-
-
 def combine(marks: AutoMarks, entries: dict[str, GradebookMark]) -> SubmissionResult:
     rows = [
         ExerciseResult(name, mark, entries.get(name, GradebookMark(None)))

@@ -5,13 +5,14 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from lrcourse.marking.final.score import FinalScore
 from lrcourse.model.files import write_whole
 from lrcourse.model.folder import Assignment
-from lrcourse.model.results import SubmissionResult
 from lrcourse.notebook.cells import coded_cells, read_course_cells
+from lrcourse.pages.explanation import score_notes
 from lrcourse.pages.templates import template
 
-_TEMPLATES = ("feedback.html", "page.css")
+_TEMPLATES = ("feedback.html", "page.css", "explanation.py")
 
 
 class Feedback:
@@ -25,20 +26,24 @@ class Feedback:
         look = [Path(__file__).with_name(name).read_text("utf-8") for name in _TEMPLATES]
         self.digest = hashlib.sha256(json.dumps([self.shared, look]).encode())
 
-    def page(self, student: str, result: SubmissionResult) -> str:
-        page = template("feedback.html").render(self.shared, student=student, result=result)
-        return page + self._ending(student, result)
+    def page(self, student: str, final: FinalScore) -> str:
+        facts = {"student": student, "final": final, "result": final.result}
+        page = template("feedback.html").render(self.shared, **facts, notes=score_notes(final))
+        return page + self._ending(student, final)
 
-    def update(self, student: str, result: SubmissionResult) -> None:
+    def update(self, student: str, final: FinalScore) -> None:
         """Write the page, unless its last line shows that it was made from the same facts."""
         path = self.assignment.feedback(student)
         with suppress(FileNotFoundError):
-            if path.read_bytes().endswith(self._ending(student, result).encode()):
+            if path.read_bytes().endswith(self._ending(student, final).encode()):
                 return
-        write_whole(path, self.page(student, result))
+        write_whole(path, self.page(student, final))
 
-    def _ending(self, student: str, result: SubmissionResult) -> str:
+    def _ending(self, student: str, final: FinalScore) -> str:
+        assert final.result
+        entries = [(row.exercise, *row.entry) for row in final.result.rows]
+        score = final.state, final.score, final.points, score_notes(final)
         digest = self.digest.copy()
-        entries = [(row.exercise, *row.entry) for row in result.rows]
-        digest.update(json.dumps([student, result.marks, entries], default=vars).encode())
+        facts = [student, score, final.result.marks, entries]
+        digest.update(json.dumps(facts, default=vars).encode())
         return f"\n<!-- {digest.hexdigest()[:32]} -->\n"

@@ -1,62 +1,62 @@
 """Write the class report, which tells an instructor what to teach again."""
 
-import math
 from collections import Counter, defaultdict
-from statistics import mean, median
-from typing import Any, NamedTuple
+from typing import Any
 
 from lrcheck.verdict import Status
-from lrcourse.marking.final.score import FinalScore, State
+from lrcourse.marking.final.score import FinalScore, State, exercise_points
 from lrcourse.model.folder import Assignment
 from lrcourse.model.results import ExerciseResult, SubmissionResult
+from lrcourse.pages import behind
+from lrcourse.pages.lost_marks import Group, lost_marks
+from lrcourse.pages.spread import spread_of
 from lrcourse.pages.templates import template
 
-_BINS = 10
+
+def report_page(
+    title: str, final_scores: dict[Assignment, dict[str, FinalScore]], *, overview: bool = True
+) -> str:
+    """With `overview`, the page starts with a summary of all the assignments together."""
+    parts = [_part(assignment, of_class) for assignment, of_class in final_scores.items()]
+    lost = [(part["name"], each) for part in parts for each in part["lost"]]
+    by_name = {assignment.name: of_class for assignment, of_class in final_scores.items()}
+    return template("report.html").render(
+        title=title,
+        parts=parts,
+        overview=overview,
+        most_lost=sorted(lost, key=lambda pair: -pair[1].lost),
+        behind=behind.falling_behind(by_name),
+        rules=behind,
+    )
 
 
-class Group(NamedTuple):
-    """The students who went wrong in one way, and the answer of one of them."""
-
-    example: ExerciseResult
-    students: list[str]
-
-    @property
-    def hint(self) -> str:
-        verdict = self.example.mark.verdict
-        return next(failed.hint for failed in verdict.failures if failed.mistake == verdict.mistake)
-
-
-def report_page(title: str, final_scores: dict[Assignment, dict[str, FinalScore]]) -> str:
-    parts = [_part(assignment.name, of_class) for assignment, of_class in final_scores.items()]
-    return template("report.html").render(title=title, parts=parts)
-
-
-def _part(name: str, final_scores: dict[str, FinalScore]) -> dict[str, Any]:
-    results = {student: each.result for student, each in final_scores.items() if each.result}
-    outcomes: dict[str, Counter[str]] = defaultdict(Counter)
-    named: dict[tuple[str, ...], Group] = {}
-    unnamed: dict[tuple[str, ...], Group] = {}
-    for student, result in results.items():
+def _part(assignment: Assignment, final_scores: dict[str, FinalScore]) -> dict[str, Any]:
+    finals = final_scores.values()
+    results = {
+        student: final.result
+        for student, final in final_scores.items()
+        if final.result and final.state is not State.EXCUSED
+    }
+    zeros = sum(final.state is State.MISSING and final.score == 0 for final in finals)
+    outcomes: dict[str, Counter[str]] = {
+        name: Counter(missing=zeros) for name in exercise_points(assignment) if results
+    }
+    for result in results.values():
         for row in result.rows:
-            verdict = row.mark.verdict
-            outcomes[row.exercise][_outcome(row)] += 1
-            if verdict.failures and _outcome(row) is not Status.CORRECT:
-                groups = named if verdict.mistake else unnamed
-                key = row.exercise, verdict.mistake, *verdict.example
-                groups.setdefault(key, Group(row, [])).students.append(student)
+            if row.exercise in outcomes:
+                outcomes[row.exercise][_outcome(row)] += 1
     return {
-        "name": name,
+        "name": assignment.name,
         "graded": len(results),
-        "spread": _spread([each for each in results.values() if not each.reasons_to_wait()]),
+        "zeros": zeros,
+        "unmarked": sum(bool(final.unmarked) for final in finals),
+        "spread": spread_of(finals),
+        "settled": spread_of(final for final in finals if not final.unmarked),
+        "lost": lost_marks(results),
         "outcomes": outcomes,
-        "named": _commonest_first(named),
-        "unnamed": _commonest_first(unnamed),
+        "unnamed": _unnamed(results),
         "people": _people(final_scores),
     }
-
-
-def _commonest_first(groups: dict[tuple[str, ...], Group]) -> list[Group]:
-    return sorted(groups.values(), key=lambda group: -len(group.students))
 
 
 def _outcome(row: ExerciseResult) -> str:
@@ -66,29 +66,15 @@ def _outcome(row: ExerciseResult) -> str:
     return "correct" if score >= row.mark.points else "partial" if score > 0 else "wrong"
 
 
-def _spread(results: list[SubmissionResult]) -> dict[str, Any] | None:
-    """Compare like with like: an answer that anyone waits for is left out for everyone."""
-    waiting = {row.exercise for result in results for row in result.rows if row.unmarked}
-    rows = [[row for row in result.rows if row.exercise not in waiting] for result in results]
-    totals = [
-        (sum(row.entry.score or 0 for row in own), sum(row.mark.points for row in own))
-        for own in rows
-    ]
-    points = max((most for _, most in totals), default=0)
-    if not points:
-        return None
-    # An earlier release may have held fewer points.
-    scores = [score * points / most for score, most in totals if most]
-    places = (math.floor(round(_BINS * score / points, 6)) for score in scores)
-    counts = Counter(min(max(place, 0), _BINS - 1) for place in places)
-    return {
-        "points": points,
-        "scaled": any(most != points for _, most in totals),
-        "without": sorted(waiting),
-        "mean": mean(scores),
-        "median": median(scores),
-        "bins": [counts[place] for place in range(_BINS)],
-    }
+def _unnamed(results: dict[str, SubmissionResult]) -> list[Group]:
+    groups: dict[tuple[str, ...], Group] = {}
+    for student, result in results.items():
+        for row in result.rows:
+            verdict = row.mark.verdict
+            if verdict.failures and not verdict.mistake and _outcome(row) != Status.CORRECT:
+                key = row.exercise, *verdict.example
+                groups.setdefault(key, Group(row)).students.append(student)
+    return sorted(groups.values(), key=lambda group: -len(group.students))
 
 
 def _people(final_scores: dict[str, FinalScore]) -> dict[str, list[str]]:
@@ -102,7 +88,7 @@ def _people(final_scores: dict[str, FinalScore]) -> dict[str, list[str]]:
                 people["review"].append(f"{final.folder}: {' '.join(reasons)}")
             if any(row.unmarked for row in result.rows):
                 people["unmarked"].append(final.folder)
-        else:
+        if final.state is not State.REVIEW:
             people[final.state].append(student)
     # A group's work is marked once, under one id.
     return {state: list(dict.fromkeys(names)) for state, names in people.items()}

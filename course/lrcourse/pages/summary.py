@@ -1,15 +1,30 @@
-"""Sum up a graded class for the terminal."""
+"""Sum up a run of grading for the terminal."""
 
 from collections import Counter
-from statistics import mean, median
+from typing import NamedTuple
 
 from lrcheck.verdict import Status
+from lrcourse.marking.final.score import FinalScore
 from lrcourse.model.folder import Assignment
-from lrcourse.model.names import printable
-from lrcourse.model.results import ExerciseResult, GradedClass, SubmissionResult, number
+from lrcourse.model.names import printable, some
+from lrcourse.model.results import AutoMarks, ExerciseResult, SubmissionResult, number
+from lrcourse.pages.breakdown import breakdown
 from lrcourse.pages.changes import changes
+from lrcourse.pages.explanation import rounded
+from lrcourse.pages.lost_marks import lost_marks
+from lrcourse.pages.spread import spread_of
 
 _BAR = 10
+
+
+class GradedClass(NamedTuple):
+    """The results in one assignment, and whose were worked out just now."""
+
+    results: dict[str, SubmissionResult]
+    fresh: list[str]
+    earlier: dict[str, AutoMarks]  # The marks to compare with, where work was graded again.
+    scores: dict[str, FinalScore]
+    fault: str = ""  # Why there are no final scores.
 
 
 def summary(assignment: Assignment, graded: GradedClass) -> str:
@@ -18,17 +33,19 @@ def summary(assignment: Assignment, graded: GradedClass) -> str:
         return f"{assignment.name}: nothing to grade in submitted/<student>/{assignment.name}/."
     whole = [result for result in results.values() if not result.reasons_to_wait()]
     counts = [f"{fresh} new or changed", f"{len(results) - fresh} unchanged"]
-    counts += [f"{len(results) - len(whole)} waiting for review"] * (len(whole) < len(results))
+    if len(whole) < len(results):
+        counts.append(f"{len(results) - len(whole)} waiting for review")
     lines = [f"{assignment.name}: {len(results)} handed in ({', '.join(counts)})"]
-    unmarked = Counter(row.exercise for each in whole for row in each.rows if row.unmarked)
-    if whole:
-        scores = [result.decided for result in whole]
-        points = number(max(each.points for each in whole)) + (", so far" if unmarked else "")
+    if spread := spread_of(graded.scores.values()):
+        so_far = " so far" if any(final.unmarked for final in graded.scores.values()) else ""
         lines.append(
-            f"Out of {points}: mean {mean(scores):.1f}, median {median(scores):.1f}, "
-            f"lowest {number(min(scores))}, highest {number(max(scores))}"
+            f"Scores{so_far}, out of {number(spread.points)}: "
+            f"mean {spread.mean:.1f}, median {spread.median:.1f}, "
+            f"lowest {rounded(min(spread.scores))}, highest {rounded(max(spread.scores))}"
         )
+    if whole:
         lines += ["", *_table(list(results.values()))]
+    unmarked = Counter(row.exercise for each in whole for row in each.rows if row.unmarked)
     for name, count in unmarked.items():
         lines += ["", f"Written answers to mark in Formgrader: {count} in {name}."]
     for name, count in Counter(x for each in whole for x in each.marks.left_out).items():
@@ -36,7 +53,41 @@ def summary(assignment: Assignment, graded: GradedClass) -> str:
     lines += changes(graded.earlier, results)
     for student, result in results.items():
         lines += _waiting(assignment, student, result)
-    # A file name or an error of a student's must not steer the terminal.
+    return _text([*lines, "", f"Feedback is in feedback/<student>/{assignment.name}/."])
+
+
+def one_line(assignment: Assignment, graded: GradedClass) -> str:
+    line = f"{assignment.name:20} {len(graded.results)} graded"
+    if spread := spread_of(graded.scores.values()):
+        line += f", mean {spread.mean:4.1f} of {number(spread.points)}"
+    for worst in lost_marks(graded.results)[:1]:
+        line += f", most lost in {worst.exercise}"
+    return line
+
+
+def student_summary(assignment: Assignment, student: str, graded: GradedClass) -> str:
+    [folder] = graded.results
+    owner = student if student in graded.scores else folder
+    lines = breakdown(assignment.name, student, graded.scores[owner])
+    page = assignment.feedback(owner).relative_to(assignment.course.root)
+    return _text([*lines, *changes(graded.earlier, graded.results), "", f"Feedback is in {page}."])
+
+
+def dry_run_summary(assignment: Assignment, graded: GradedClass) -> str:
+    if not graded.results:
+        return f"{assignment.name}: nothing is new or changed, so no marks would move."
+    lines = [f"{assignment.name}: {len(graded.results)} would be graded."]
+    if new := [student for student in graded.results if student not in graded.earlier]:
+        lines.append(f"For the first time: {some(new)}.")
+    lines += changes(graded.earlier, graded.results, "would move")
+    for student, result in graded.results.items():
+        for why in result.reasons_to_wait():
+            lines += ["", f"Would wait for review: {student}. {why}"]
+    return _text(lines)
+
+
+def _text(lines: list[str]) -> str:
+    """A file name or an error of a student's must not steer the terminal."""
     return "\n".join(map(printable, lines))
 
 
@@ -69,5 +120,5 @@ def _waiting(assignment: Assignment, student: str, result: SubmissionResult) -> 
         f"Waiting for review, without a score: {student}",
         *(f"  Why   {why}" for why in result.reasons_to_wait()),
         f"  In    {assignment.submitted(student).relative_to(assignment.course.root)}",
-        "  Next  Give the marks in Formgrader, or mend the cause and grade again.",
+        "  Next  Give the marks in Formgrader, or fix the cause and grade again.",
     ]

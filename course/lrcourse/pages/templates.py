@@ -5,6 +5,7 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from lrcourse.model.results import number
+from lrcourse.pages.explanation import overruled, rounded
 
 
 @cache
@@ -16,5 +17,5 @@ def template(name: str) -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["number"] = number
+    environment.filters |= {"number": number, "rounded": rounded, "overruled": overruled}
     return environment.get_template(name)

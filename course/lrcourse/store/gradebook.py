@@ -73,21 +73,31 @@ def read(assignment: Assignment, only: str = "") -> dict[str, dict[str, Gradeboo
 
 
 def save(
-    assignment: Assignment, class_marks: dict[str, AutoMarks], times: dict[str, datetime | None]
+    assignment: Assignment,
+    class_marks: dict[str, AutoMarks],
+    times: dict[str, datetime | None],
+    only: str = "",
 ) -> dict[str, dict[str, GradebookMark]]:
-    """Store automatic scores in one transaction, and return these students' marks.
+    """Store automatic scores in one transaction, and return what `read` would now return.
 
     Manual scores are left alone, and so are comments unless their answer has changed.
     """
     with connected(assignment.course, write=True) as db:
         add_submissions(db, _notebook(db, assignment), times)
-        saved = []
-        for old in grades(db, assignment, min(class_marks) if len(class_marks) == 1 else ""):
-            if marks := class_marks.get(old.student):
-                saved.append(new := _regraded(old, marks.exercises.get(old.exercise), marks))
-                if new != old:
-                    write(db, new)
-    return _by_student(saved)
+        before = grades(db, assignment, only)
+        after = _all_regraded(before, class_marks)
+        for old, new in zip(before, after, strict=True):
+            if new != old:
+                write(db, new)
+    return _by_student(after)
+
+
+def preview(
+    assignment: Assignment, class_marks: dict[str, AutoMarks]
+) -> dict[str, dict[str, GradebookMark]]:
+    """Return what `save` would, for those who are in the gradebook already."""
+    with connected(assignment.course) as db:
+        return _by_student(_all_regraded(grades(db, assignment), class_marks))
 
 
 def grades(db: sqlite3.Connection, assignment: Assignment, only: str = "") -> list[Grade]:
@@ -116,6 +126,15 @@ def write(db: sqlite3.Connection, grade: Grade) -> None:
 
 def files_digest(notebooks: str, scripts: str) -> str:
     return notebooks[:8] + scripts[:8]
+
+
+def _all_regraded(found: list[Grade], class_marks: dict[str, AutoMarks]) -> list[Grade]:
+    return [
+        _regraded(old, marks.exercises.get(old.exercise), marks)
+        if (marks := class_marks.get(old.student))
+        else old
+        for old in found
+    ]
 
 
 def _regraded(old: Grade, mark: AutoMark | None, marks: AutoMarks) -> Grade:

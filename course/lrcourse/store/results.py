@@ -1,20 +1,28 @@
 """Read a submission's result back: its automatic marks, joined with the gradebook."""
 
 from lrcourse.model.folder import Assignment
-from lrcourse.model.results import SubmissionResult, combine
+from lrcourse.model.results import GradebookMark, SubmissionResult, combine
 from lrcourse.store import gradebook
 from lrcourse.store.marks import are_for, load_marks, material_fingerprint
 
 
 class StoredResults:
-    """Reads the gradebook once: the whole class's rows, or `only` one student's."""
+    """Reads the gradebook once. Grading passes the `entries` and `results` that it has at hand."""
 
-    def __init__(self, assignment: Assignment, only: str = "") -> None:
+    def __init__(
+        self,
+        assignment: Assignment,
+        entries: dict[str, dict[str, GradebookMark]] | None = None,
+        results: dict[str, SubmissionResult] | None = None,
+    ) -> None:
         self.assignment, self.material = assignment, material_fingerprint(assignment)
-        self.entries = gradebook.read(assignment, only)
+        self.entries = gradebook.read(assignment) if entries is None else entries
+        self.results = results or {}
 
     def of(self, student: str) -> SubmissionResult | None:
         """Return None if the work is not graded, or if it, the points or the checks changed."""
+        if student in self.results:
+            return self.results[student]
         marks, folder = load_marks(self.assignment, student), self.assignment.submitted(student)
         if not marks or marks.material != self.material or student not in self.entries:
             return None

@@ -3,63 +3,126 @@
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, closing, contextmanager
+from difflib import get_close_matches
 from queue import SimpleQueue
 
 from tqdm import tqdm
 
+from lrcourse.lms.groups import Groups
 from lrcourse.marking.worker import Worker, WorkerContext
+from lrcourse.model.errors import CourseError
 from lrcourse.model.folder import Assignment
-from lrcourse.model.results import AutoMarks, GradedClass, combine
+from lrcourse.model.results import AutoMarks, GradebookMark, combine
+from lrcourse.pages.summary import GradedClass
 from lrcourse.sandbox.system import usable_cores
 from lrcourse.store import gradebook
 from lrcourse.store.exchange import pass_on_time
 from lrcourse.store.marks import are_for, engine_fingerprint, load_marks, material_fingerprint
+from lrcourse.store.results import StoredResults
+from lrcourse.store.roster import Roster
 from lrcourse.workflows.feedback import write_pages
 
 
-def grade_one(context: WorkerContext, student: str) -> AutoMarks:
-    return context.marker.grade(student)
+def grade_one(context: WorkerContext, student: str, store: bool = True) -> AutoMarks:
+    return context.marker.grade(student, store=store)
 
 
 def grade(
-    assignment: Assignment, *, confined: bool, workers: int = 0, force: bool = False
+    assignment: Assignment, *, confined: bool, workers: int = 0, force: bool = False, only: str = ""
 ) -> GradedClass:
-    tools = material_fingerprint(assignment), engine_fingerprint(assignment)
-    marks: dict[str, AutoMarks] = {}
-    stale, earlier = [], {}
-    for student in assignment.students():
-        old = load_marks(assignment, student)
-        if old and are_for(old, assignment.submitted(student)):
-            # What was set aside is tried again, as its cause may lie outside the course folder.
-            if (old.material, old.engine) == tools and not old.undecided and not force:
-                marks[student] = old
-                continue
-            earlier[student] = old
-        stale.append(student)
-
-    with _grading(assignment, stale, confined, workers or usable_cores()) as pending:
-        progress = {"desc": f"Grading {assignment.name}", "unit": " notebooks", "leave": False}
-        for done in tqdm(as_completed(pending), total=len(stale), disable=None, **progress):
-            marks[pending[done]] = done.result()
+    """Grade what is new or changed. With `only`, grade that one folder again."""
+    marks, stale = _current_and_stale(assignment, force, only)
+    fresh = _marks(assignment, list(stale), confined, workers, store=True)
+    marks |= fresh
+    earlier = {
+        student: old
+        for student, old in stale.items()
+        if old and (only or _files(old) == _files(fresh[student]))
+    }
 
     # These steps cover everyone, which finishes whatever an interrupted run left undone.
     times = {student: pass_on_time(assignment, student) for student in marks}
     entries = gradebook.save(assignment, marks, times)
     results = {student: combine(marks[student], entries[student]) for student in sorted(marks)}
-    write_pages(assignment, results)
-    return GradedClass(results, stale, earlier)
+    stored = StoredResults(assignment, entries, results)
+    pages = write_pages(assignment, list(results), stored, whole_class=not only)
+    scores = pages.shown if only else pages.scores
+    return GradedClass(results, list(stale), earlier, scores, pages.fault)
+
+
+def preview(
+    assignment: Assignment, *, confined: bool, workers: int = 0, force: bool = False, only: str = ""
+) -> GradedClass:
+    """Return the results of the work that `grade` would grade, and store nothing."""
+    _, stale = _current_and_stale(assignment, force, only)
+    marks = _marks(assignment, list(stale), confined, workers, store=False)
+    earlier = {student: old for student, old in stale.items() if old}
+    entries = gradebook.preview(assignment, marks) if earlier else {}
+    results = {}
+    for student in stale:
+        automatic = {name: GradebookMark(x.score) for name, x in marks[student].exercises.items()}
+        results[student] = combine(marks[student], entries.get(student, automatic))
+    return GradedClass(results, list(stale), earlier, {})
+
+
+def folders_of(student: str, assignments: list[Assignment]) -> dict[Assignment, str]:
+    """Return the id that the student's work lies under, in each assignment that has some."""
+    found, known = {}, set()
+    for assignment in assignments:
+        known |= (handed_in := set(assignment.students()))
+        folder = student
+        if student not in handed_in:
+            folder = Groups(assignment, Roster.load(assignment.course)).folder(student)
+        if folder in handed_in:
+            found[assignment] = folder
+    if not found:
+        names = ", ".join(assignment.name for assignment in assignments)
+        close = get_close_matches(student.lower(), known, n=1)
+        advice = f"Is it {close[0]!r}?" if close else "Check the id, or collect their work."
+        raise CourseError(f"submitted/ has no work of {student!r} for {names}. {advice}")
+    return found
+
+
+def _current_and_stale(
+    assignment: Assignment, force: bool, only: str
+) -> tuple[dict[str, AutoMarks], dict[str, AutoMarks | None]]:
+    """Return the marks that still hold, and the students to grade with any marks that they had."""
+    tools = material_fingerprint(assignment), engine_fingerprint(assignment)
+    current, stale = {}, {}
+    for student in [only] if only else assignment.students():
+        old = load_marks(assignment, student)
+        # What was set aside is tried again, as its cause may lie outside the course folder.
+        again = force or only or not old or old.undecided or (old.material, old.engine) != tools
+        if old and not again and are_for(old, assignment.submitted(student)):
+            current[student] = old
+        else:
+            stale[student] = old
+    return current, stale
+
+
+def _files(marks: AutoMarks) -> tuple[str, str]:
+    return marks.submission, marks.scripts
+
+
+def _marks(
+    assignment: Assignment, students: list[str], confined: bool, workers: int, *, store: bool
+) -> dict[str, AutoMarks]:
+    with _grading(assignment, students, confined, workers or usable_cores(), store) as pending:
+        progress = {"desc": f"Grading {assignment.name}", "unit": " notebooks", "leave": False}
+        finished = tqdm(as_completed(pending), total=len(students), disable=None, **progress)
+        return {pending[done]: done.result() for done in finished}
 
 
 @contextmanager
 def _grading(
-    assignment: Assignment, students: list[str], confined: bool, most_workers: int
+    assignment: Assignment, students: list[str], confined: bool, most_workers: int, store: bool
 ) -> Iterator[dict[Future[AutoMarks], str]]:
     idle: SimpleQueue[Worker] = SimpleQueue()
 
     def on_a_free_worker(student: str) -> AutoMarks:
         worker = idle.get()
         try:
-            return worker.do(grade_one, student)
+            return worker.do(grade_one, student, store)
         finally:
             idle.put(worker)
 

@@ -468,7 +468,8 @@ def test_each_student_is_scored_out_of_what_their_release_held(start, graded):
     classroom.mark("mvos", "added", 0)
     assert [row[-1] for row in me.rows("--to=blackboard")[1:]] == ["45", "0", "45", "36"]
     assert me.rows()[1] == ["achen", "18", "18", "20", f"{NAME}: out of 20, as their release was"]
-    assert "Mean 21.8 and median 22.5, out of 25" in me.run("report").out
+    # The file above has a mean of 31.5 out of 50.
+    assert "Mean 15.8 and median 20.2, out of 25" in me.run("report").out
 
 
 @pytest.mark.parametrize("name", ["Stats 101?", "Fall%202026", "Stats [A]"])

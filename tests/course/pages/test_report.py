@@ -30,13 +30,13 @@ def test_the_report_counts_mistakes_groups_unnamed_ones_and_lists_people(classro
     assert not re.search(r"<script|<link|src=|https?:", page)
     text = " ".join(unescape(re.sub(r"<[^>]+>", " ", page)).split())
     for fact in [
-        "2 variance divides by n minus 1",
-        "variance 17%",
-        "covariance 100%",
+        "2 divides by n minus 1",
+        "variance 14%",
+        "covariance 86%",
         "2 variance returns",
         "1 variance returns",
         "odd1, odd2",
-        "out of 18",
+        "These are the 7 scores of lrcourse export --without-unmarked",
         "Missing (1) absent",
         "Late (1) other (2 days late)",
         "Written answer to mark (6)",

@@ -17,7 +17,8 @@ N_MINUS_1 = "def variance(x):\n    return np.sum((x - x.mean()) ** 2) / (len(x) 
 def test_demo_grades_a_class_and_names_what_to_open(released, tmp_path):
     (tmp_path / "lrcourse-demo").write_text("mine")
     output = released.run("demo", "--students", "3", cwd=tmp_path).stdout
-    assert output.count("3 handed in") == 6
+    assert output.count("3 graded") == 6
+    assert len(output.splitlines()) < 20 and max(map(len, output.splitlines())) <= 100
     named = re.findall(r"lrcourse-demo-2\S+", output)
     assert [(tmp_path / name).exists() for name in named] == [True] * 4
     assert (tmp_path / "lrcourse-demo").read_text() == "mine"

@@ -1,5 +1,6 @@
 """Where each student stands in an assignment. Every export and report starts from this."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from enum import StrEnum, auto
@@ -58,11 +59,15 @@ class FinalScore:
 
 
 def final_scores(
-    assignment: Assignment, *, without_unmarked: bool = False
+    assignment: Assignment,
+    *,
+    without_unmarked: bool = False,
+    stored: StoredResults | None = None,
+    only: Container[str] | None = None,
 ) -> dict[str, FinalScore]:
     """Return the standing of everyone in the course, in order of id."""
-    of_class = _Class(assignment, without_unmarked)
-    return {student: of_class.final(student) for student in of_class.students()}
+    of_class = _Class(assignment, without_unmarked, stored or StoredResults(assignment))
+    return {x: of_class.final(x) for x in of_class.students() if only is None or x in only}
 
 
 def exercise_points(assignment: Assignment) -> dict[str, float]:
@@ -70,12 +75,14 @@ def exercise_points(assignment: Assignment) -> dict[str, float]:
 
 
 class _Class:
-    def __init__(self, assignment: Assignment, without_unmarked: bool) -> None:
+    def __init__(
+        self, assignment: Assignment, without_unmarked: bool, stored: StoredResults
+    ) -> None:
         self.assignment, self.without_unmarked = assignment, without_unmarked
         self.terms = assignment.course.settings.of(assignment.name)
         self.roster = Roster.load(assignment.course)
         self.handed_in = set(assignment.students())
-        self.results = StoredResults(assignment)
+        self.results = stored
         self.points = sum(exercise_points(assignment).values())
         self.groups = Groups(assignment, self.roster)
         held = {
