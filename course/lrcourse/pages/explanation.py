@@ -22,11 +22,8 @@ def score_notes(final: FinalScore) -> list[str]:
         notes.append(f"The instructor has yet to mark {waiting}. They are not counted so far.")
     if final.penalty and final.score is not None:
         lost = round(result.decided, 2) - round(final.score, 2)
-        notes.append(
-            f"The work earned {rounded(result.decided)} marks. It was {late}, so "
-            f"{number(late.percent)}% is taken off: "
-            f"{rounded(result.decided)} − {rounded(lost)} = {rounded(final.score)}."
-        )
+        working = f"{rounded(result.decided)} − {rounded(lost)} = {rounded(final.score)}"
+        notes.append(f"The work was {late}, so {number(late.percent)}% is taken off: {working}.")
     elif late.percent is None:
         notes.append("There is no final score until it is known if the work was late, or how late.")
     elif late.percent and final.score is None:

@@ -9,7 +9,7 @@ from lrcourse.model.folder import Assignment
 from lrcourse.model.results import ExerciseResult, SubmissionResult
 from lrcourse.pages import behind
 from lrcourse.pages.lost_marks import Group, lost_marks
-from lrcourse.pages.spread import spread_of
+from lrcourse.pages.spread import count_zeros, counted_work, spread_of
 from lrcourse.pages.templates import template
 
 
@@ -32,12 +32,7 @@ def report_page(
 
 def _part(assignment: Assignment, final_scores: dict[str, FinalScore]) -> dict[str, Any]:
     finals = final_scores.values()
-    results = {
-        student: final.result
-        for student, final in final_scores.items()
-        if final.result and final.state is not State.EXCUSED
-    }
-    zeros = sum(final.state is State.MISSING and final.score == 0 for final in finals)
+    results, zeros = counted_work(final_scores), count_zeros(finals)
     outcomes: dict[str, Counter[str]] = {
         name: Counter(missing=zeros) for name in exercise_points(assignment) if results
     }

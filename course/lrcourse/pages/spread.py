@@ -1,4 +1,4 @@
-"""Work out the mean, the median and the histogram of the scores that the export gives."""
+"""Work out the class's figures from the scores that the export gives."""
 
 import math
 from collections import Counter
@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from statistics import mean, median
 from typing import NamedTuple
 
-from lrcourse.marking.final.score import FinalScore
+from lrcourse.marking.final.score import FinalScore, State
+from lrcourse.model.results import SubmissionResult
 
 _BINS = 10
 
@@ -29,6 +30,19 @@ class Spread(NamedTuple):
         places = (math.floor(round(_BINS * score / self.points, 6)) for score in self.scores)
         counts = Counter(min(max(place, 0), _BINS - 1) for place in places)
         return [counts[place] for place in range(_BINS)]
+
+
+def counted_work(finals: dict[str, FinalScore]) -> dict[str, SubmissionResult]:
+    return {
+        student: final.result
+        for student, final in finals.items()
+        if final.result and final.state is not State.EXCUSED
+    }
+
+
+def count_zeros(finals: Iterable[FinalScore]) -> int:
+    """Count the students who get 0 for missing work."""
+    return sum(final.state is State.MISSING and final.score == 0 for final in finals)
 
 
 def spread_of(finals: Iterable[FinalScore]) -> Spread | None:

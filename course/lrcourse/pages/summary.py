@@ -12,7 +12,7 @@ from lrcourse.pages.breakdown import breakdown
 from lrcourse.pages.changes import changes
 from lrcourse.pages.explanation import rounded
 from lrcourse.pages.lost_marks import lost_marks
-from lrcourse.pages.spread import spread_of
+from lrcourse.pages.spread import count_zeros, counted_work, spread_of
 
 _BAR = 10
 
@@ -43,8 +43,8 @@ def summary(assignment: Assignment, graded: GradedClass) -> str:
             f"mean {spread.mean:.1f}, median {spread.median:.1f}, "
             f"lowest {rounded(min(spread.scores))}, highest {rounded(max(spread.scores))}"
         )
-    if whole:
-        lines += ["", *_table(list(results.values()))]
+    if whole and (counted := counted_work(graded.scores)):
+        lines += ["", *_table(list(counted.values()), count_zeros(graded.scores.values()))]
     unmarked = Counter(row.exercise for each in whole for row in each.rows if row.unmarked)
     for name, count in unmarked.items():
         lines += ["", f"Written answers to mark in Formgrader: {count} in {name}."]
@@ -91,7 +91,7 @@ def _text(lines: list[str]) -> str:
     return "\n".join(map(printable, lines))
 
 
-def _table(results: list[SubmissionResult]) -> list[str]:
+def _table(results: list[SubmissionResult], zeros: int) -> list[str]:
     columns: dict[str, list[ExerciseResult]] = {}
     for result in results:
         for row in result.rows[: len(result.marks.exercises)]:
@@ -102,7 +102,8 @@ def _table(results: list[SubmissionResult]) -> list[str]:
         rows: list[ExerciseResult] = [row for row in column if row.entry.score is not None]
         if not rows or any(row.unmarked for row in column):
             continue
-        share = sum((row.entry.score or 0) >= row.mark.points for row in rows) / len(rows)
+        full = sum((row.entry.score or 0) >= row.mark.points for row in rows)
+        share = full / (len(rows) + zeros)
         bar = ("█" * round(share * _BAR)).ljust(_BAR, "░")
         blank = sum(row.status is Status.BLANK for row in rows)
         mistakes = Counter(filter(None, (row.mark.verdict.mistake for row in rows)))

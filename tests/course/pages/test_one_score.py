@@ -77,7 +77,7 @@ def test_a_page_gives_the_exported_score_and_how_it_came_about(marked):
     scores = {row[0]: row[1] for row in rows}
     assert scores == {"absent": "0", "ill": "", "late": "16", "raised": "19.5", "unmarked": "14.76"}
     late, raised, ill = (page_of(marked, student) for student in ("late", "raised", "ill"))
-    assert "for late 16 / 20 The work earned 20 marks. It was 2 days late" in late
+    assert "for late 16 / 20 The work was 2 days late" in late
     assert "20% is taken off: 20 − 4 = 16." in late
     assert "Full marks" not in late
     assert "for raised 19.5 / 20" in raised
@@ -118,7 +118,7 @@ def test_the_zip_has_the_score_of_the_file_beside_it(room):
     (room.root / "class.csv").write_text(f"{header}\nL,A,late,,\nI,B,ill,,\n")
     room.run("roster", "class.csv")
     configure(room, "extensions = { late = 1 }")
-    assert "late,,18" in room.run("export", "--to=blackboard", "--feedback=back.zip").stdout
+    assert "late,18" in room.run("export", "--to=blackboard", "--feedback=back.zip").stdout
     with zipfile.ZipFile(room.root / "back.zip") as archive:
         assert "for late 18 / 20" in text_of(archive.read("late_feedback.html").decode())
         assert "for ill Excused" in text_of(archive.read("ill_feedback.html").decode())
