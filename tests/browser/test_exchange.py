@@ -35,14 +35,16 @@ class Formgrader:
         command(page, "nbgrader:open-formgrader")
         self.frame = page.frame_locator("iframe[src*='formgrader']")
 
-    def press(self, column):
-        """Press the button in a column of the table, and see that it succeeds."""
+    def press(self, column, outcome="success"):
+        """Press the button in a column of the table, and return what the dialog says."""
         self.frame.locator(f"td.{column} a").click()
         dialog = self.frame.locator("#success-modal, #error-modal")
         expect(dialog).to_have_css("opacity", "1")
-        assert dialog.get_attribute("id") == "success-modal", dialog.inner_text()
+        said = " ".join(dialog.inner_text().split())
+        assert dialog.get_attribute("id") == f"{outcome}-modal", said
         dialog.locator(".modal-footer button").click()
         expect(dialog).to_have_count(0)
+        return said
 
     def enter(self, box, text):
         """Type in a box of the marking page, and wait until that is saved."""
@@ -110,6 +112,8 @@ def test_an_assignment_goes_from_release_to_returned_feedback(assignment, accoun
     expect(submitted).to_contain_text(assignment.name)
 
     formgrader.press("collect")
+    said = formgrader.press("generate-feedback", "error")
+    assert f"{STUDENT} must be graded before" in said and "Traceback" not in said
     formgrader.frame.locator("td.num-submissions a").click()
     formgrader.press("autograde")
     expect(formgrader.frame.locator("td.status")).to_have_text("needs manual grading")

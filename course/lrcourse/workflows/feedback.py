@@ -7,7 +7,7 @@ from lrcourse.lms.groups import Groups
 from lrcourse.marking.final.score import WAITING, FinalScore, State
 from lrcourse.model.deadlines import Lateness
 from lrcourse.model.errors import CourseError
-from lrcourse.model.folder import Assignment
+from lrcourse.model.folder import Assignment, Course
 from lrcourse.pages.feedback import Feedback
 from lrcourse.store.exchange import address_feedback
 from lrcourse.store.results import StoredResults
@@ -45,6 +45,8 @@ def write_pages(
 
 def refresh_feedback(assignment: Assignment, students: list[str]) -> list[str]:
     """Return those of `students` who must be graded again before their page is true."""
+    # A caller that runs for hours holds the due dates that it started with.
+    assignment = replace(assignment, course=Course.find(assignment.course.root))
     return sorted(set(students) - write_pages(assignment, students).shown.keys())
 
 

@@ -13,7 +13,6 @@ from statistics import mean
 import pytest
 from filelock import FileLock
 
-from lrcourse.model.folder import Course
 from lrcourse.sandbox.system import why_no_confinement
 from lrcourse.workflows.feedback import refresh_feedback
 
@@ -102,8 +101,7 @@ def test_a_later_extension_reaches_the_page_by_every_route(room, route):
     if route == "grade":
         assert "0 new or changed" in room.grade().stdout
     elif route == "refresh":
-        [assignment] = Course.find(room.root).assignments()
-        assert refresh_feedback(assignment, ["late", "absent"]) == ["absent"]
+        assert refresh_feedback(room.assignment, ["late", "absent"]) == ["absent"]
     elif route == "generate_feedback":
         room.run(route, NAME, program="nbgrader")
     else:
