@@ -103,7 +103,7 @@ def test_an_assignment_goes_from_release_to_returned_feedback(assignment, accoun
     program = ["import numpy as np", "from lrlib import check", *answers.values(), *checks]
     checked = student.run(sys.executable, "-c", "\n".join(program), cwd=folder)
     [failure] = re.findall(r"^\w+: not .*(?:\n  .*)*", checked, flags=re.MULTILINE)
-    assert "Hint" in failure and failure in report
+    assert "Hint" in failure and " ".join(failure.split()) in " ".join(report.split())
     assert report.count("The following cell failed") == 1
     dialog.get_by_role("button", name="OK").click()
 

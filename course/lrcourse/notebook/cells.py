@@ -101,7 +101,7 @@ def answer_cells(cells: list[Cell]) -> dict[str, Cell]:
 
 
 def points_of(cells: list[Cell]) -> dict[str, float]:
-    return {cell.grade_id: cell.points for cell in cells if cell.points is not None}
+    return {cell.grade_id: float(cell.points) for cell in cells if cell.points is not None}
 
 
 def coded_cells(cells: list[Cell]) -> dict[str, Cell]:

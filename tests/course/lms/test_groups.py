@@ -92,6 +92,7 @@ def test_grade_writes_a_page_for_each_member(me, graded):
     (me.root / "teams.csv").write_text("name;login_id;group_name\nD;D_ORE;A\nM;mvos;A\nA;achen;\n")
     me.configure(DUE + 'groups = "teams.csv"')
     me.collect({"mvos_and_d_ore.ipynb": me.work})
+    me.run("attempts", NAME, "--on-time")
     assert "1 handed in" in type(graded)(me.root).grade().stdout
     assert "Full marks" in (me.root / "feedback/mvos" / NAME / f"{NAME}.html").read_text("utf-8")
 
