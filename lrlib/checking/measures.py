@@ -6,6 +6,7 @@ gives 0 for none, and another whole number for each kind, so that each can have 
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -184,9 +185,10 @@ def zero_line_fault(drawing: Drawing, x: Floats, _: Floats) -> Reading:
 @_of_drawings
 def label_fault(drawing: Drawing, *_: Floats) -> Reading:
     labels = {"horizontal": drawing.x_label, "vertical": drawing.y_label}
-    bare = [axis for axis, label in labels.items() if not label.strip()]
+    # An array that is given as a label becomes its text, such as "[1.5e-03 2.0e+00]".
+    bare = [axis for axis, label in labels.items() if re.fullmatch(r"([\W\d]|e[-+]\d)*", label)]
     if bare:
-        return 1, f"no label on the {' or the '.join(bare)} axis of ax" + _astray(drawing)
+        return 1, f"no label in words on the {' or the '.join(bare)} axis of ax" + _astray(drawing)
     return 0, "a label on each axis"
 
 

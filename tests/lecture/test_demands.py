@@ -151,3 +151,12 @@ def test_practice_never_shows_the_common_sets_of_diagnose():
     common = import_module("test_02_assumptions").common_case("ok", 0)[1].tolist()
     for [case] in practice.checks.values():
         assert common not in [e.tolist() for _, e in case.calls]
+
+
+def test_an_array_is_not_an_axis_label():
+    def plot_residuals(x, e, ax):
+        ax.scatter(x, e)
+        ax.axhline(0)
+        ax.set(xlabel=x, ylabel="e")
+
+    assert verdicts("plot_residuals", plot_residuals, seeds=[0]) == {(1, "lacks_a_label")}

@@ -4,6 +4,8 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
+from markupsafe import Markup
+
 from lrcourse.model.results import number
 from lrcourse.pages.explanation import overruled, rounded
 
@@ -18,4 +20,11 @@ def template(name: str) -> Template:
         lstrip_blocks=True,
     )
     environment.filters |= {"number": number, "rounded": rounded, "overruled": overruled}
+    environment.filters["with_code"] = _with_code
     return environment.get_template(name)
+
+
+def _with_code(hint: str) -> Markup:
+    """Set what stands between backticks as code."""
+    parts = enumerate(hint.split("`"))
+    return Markup().join(Markup("<code>{}</code>").format(x) if n % 2 else x for n, x in parts)
