@@ -21,11 +21,13 @@ from typing import Any
 
 import numpy as np
 
+from lrcheck import LIBRARY
+
 MAX_SIZE = 1500  # Of any whole number, and of the count of numbers in any value.
 MAX_DEPTH = 12
 MAX_STEPS = 30_000  # In one call. A step is about one use of one value.
 _FILE = "<edited>"
-_ADAPTERS = f"{__package__}.adapters"
+_ADAPTERS = f"{LIBRARY}.checking.adapters"
 
 # These make an array whose size depends on the values of their arguments.
 _BUILDERS = """zeros ones empty full eye identity zeros_like ones_like empty_like full_like arange
@@ -223,7 +225,7 @@ def _is_cheap(function: Any, given: list[Any], trusted: set[str]) -> bool:
         return True
     if isinstance(function, np.ufunc) or package in {"math", "statistics", "copy"}:
         return True
-    if package not in {"builtins", "numpy", "scipy", "lrlib"} or name not in _ALLOWED:
+    if package not in {"builtins", "numpy", "scipy", LIBRARY} or name not in _ALLOWED:
         return False
     if isinstance(owner, np.random.RandomState):  # The notebook's own random numbers would move on.
         return False

@@ -19,9 +19,8 @@ def squeezed(text):
 
 def test_the_release_holds_no_solution_hidden_check_mistake_or_secret(released, engine):
     folder = released.assignment.released.parent
-    assert sorted(path.name for path in folder.iterdir()) == [
-        *["04_closed_form.ipynb", "README.md", "lrlib", "practice.json", "requirements.txt"]
-    ]
+    names = "04_closed_form.ipynb README.md lrcheck lrlib practice.json requirements.txt"
+    assert sorted(path.name for path in folder.iterdir()) == names.split()
     notebook = nbformat.read(released.assignment.released, as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells)
     files = [path.read_text("utf-8") for path in folder.rglob("*") if path.is_file()]
