@@ -13,8 +13,8 @@ import numpy as np
 
 from lrcheck.case import CaseResult
 from lrcheck.hints.answer import Code, sentences
-from lrcheck.hints.edits import last_name, names_in, variables
 from lrcheck.hints.reading import IN_PLACE, MODULES
+from lrcheck.hints.trees import last_name, names_in, variables
 
 
 def place_of_error(code: Code, failure: CaseResult, line: int) -> str:

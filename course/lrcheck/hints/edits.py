@@ -2,66 +2,21 @@
 
 import ast
 from collections.abc import Iterator
-from copy import copy
-from typing import Any, NamedTuple
+from typing import Any
 
-# The kinds of edit, and what the need for one says of the answer. If several edits would each fix
-# an answer, the first is reported. So a kind that says something exact stands before a broad one.
-ADVICE = {
-    "shares_an_array": "One array gets two names, so a change to either changes both.",
-    "loses_the_total": "This replaces the old value in each turn, so earlier turns are lost.",
-    "keeps_the_old_value": "This builds on the old value, where a new one is needed.",
-    "value_not_stored": "The result of this call is not stored anywhere.",
-    "needs_new_start": "This loop adds to a variable that still holds an earlier total.",
-    "never_updated": "This variable keeps its first value, but should change in each turn.",
-    "pairs_all": "These loops do not take the two sequences side by side, one pair at a time.",
-    "belongs_outside_loop": "A line runs in each turn of a loop, but belongs outside that loop.",
-    "belongs_inside_loop": "A line stands outside a loop, but is needed in each turn of it.",
-    "too_late_in_loop": "Two steps inside the loop happen in the wrong order.",
-    "loops_over_values": "The loop runs over the values, but they are used as positions.",
-    "loops_over_positions": "The loop runs over positions, but they are used as the values.",
-    "range_starts_wrong": "This range starts at the wrong number.",
-    "range_ends_wrong": "This range ends at the wrong number. A range stops before its end value.",
-    "range_is_shifted": "Both ends of this range are off by one.",
-    "needs_a_length": "A whole array stands where its length or its shape is needed.",
-    "needs_one_entry": "A whole array stands where the loop needs one entry of it.",
-    "wrong_start": "A variable starts from the wrong value.",
-    "reuses_a_name": "This gives a name a new value, but its old value is needed again later.",
-    "times_for_power": "* multiplies, and ** raises to a power. One stands for the other here.",
-    "wrong_product": "* multiplies entry by entry, and @ gives the matrix product.",
-    "not_an_inverse": "Dividing by a matrix works entry by entry. It does not give the inverse.",
-    "wrong_division": "// rounds down to a whole number, and / always gives a float.",
-    "takes_all_results": "This routine returns several things, and you need only one of them.",
-    "list_for_array": "This is a list, which does not do arithmetic as an array does.",
-    "adds_for_joins": "With an array or a NumPy number, + adds. It does not make a list longer.",
-    "and_for_comma": "`and` gives only one of its two values. Several results take commas.",
-    "not_columns": "This does not put the pieces side by side as columns. Print the shape.",
-    "mean_comes_first": "The first argument of `normal` is the mean, and the second the spread.",
-    "whole_number_array": "This array holds whole numbers only, so it cuts off any fraction.",
-    "sum_or_mean": "A sum and a mean are mixed up.",
-    "nested_list": "`append` adds one item, even if that item is a whole list or array.",
-    "wrong_function": "This is not the function that is needed here, but a close relative of it.",
-    "one_wrong_sign": "One sign is the wrong way round.",
-    "misplaced_bracket": "Two operations happen in the wrong order. Check the brackets.",
-    "wrong_axis": "NumPy works along the wrong axis, or over the whole array.",
-    "rows_for_columns": "Rows and columns are mixed up. Print the shape.",
-    "wrong_operator": "One operator does not do what the formula needs.",
-    "wrong_order": "Two things stand in each other's place.",
-    "wrong_test": "This comparison does not pick out the right cases.",
-    "not_added_up": "These are many values, where the formula has one number made from them all.",
-    "whole_matrix": "This is a whole matrix, where only some of its entries are needed.",
-    "off_by_one": "A count, a power or an index is off by one.",
-    "extra_power": "A power, a root or an absolute value here does not belong in the formula.",
-    "extra_term": "This holds a term, a factor or a step that does not belong in the formula.",
-    "missing_square": "Something here should be squared, and is not.",
-    "missing_root": "A square root is missing.",
-    "missing_logarithm": "A logarithm is missing.",
-    "missing_inverse": "A matrix stands where its inverse is needed.",
-    "wrong_index": "An index is missing, or it picks the wrong entries.",
-    "wrong_variable": "One variable stands where another belongs.",
-    "hard_coded_number": "A fixed number stands where the value depends on the arguments.",
-    "missing_factor": "A factor or a divisor is missing.",
-}
+from lrcheck.hints.advice import ADVICE
+from lrcheck.hints.blocks import moves, renamings
+from lrcheck.hints.trees import (
+    Edit,
+    call,
+    changed,
+    last_name,
+    name,
+    parts,
+    placed,
+    variables,
+)
+
 _RANK = {kind: rank for rank, kind in enumerate(ADVICE)}
 _RELATIVES = [
     *[("sum", "mean"), ("min", "max"), ("std", "var"), ("zeros", "ones"), ("any", "all")],
@@ -88,77 +43,6 @@ _TESTS = [ast.Lt(), ast.LtE(), ast.Gt(), ast.GtE(), ast.Eq(), ast.NotEq()]
 Rewrites = Iterator[tuple[str, Any]]
 
 
-class Edit(NamedTuple):
-    kind: str
-    at: Any  # The node to point the student to.
-    old: Any  # A node, or a block of statements.
-    new: Any
-
-    def control(self) -> "Edit | None":
-        """Return the same edit with a senseless number. If that works too, this shows nothing."""
-        match self.new:
-            case ast.BinOp(left, _, ast.Constant()) if left is self.old:
-                return self._replace(new=changed(self.new, right=ast.Constant(7)))
-        return None
-
-    def likeness(self) -> str:
-        """Return a text that is equal for edits that undo the same slip in different places."""
-        if isinstance(self.old, list):
-            return str(id(self))
-        if self.kind in {"wrong_product", "wrong_division", "loses_the_total", "wrong_start"}:
-            return f"{self.kind} {type(getattr(self.new, 'op', None))}"
-        if self.kind == "wrong_axis":
-            return ast.unparse(self.new.keywords[-1])
-        if self.kind in {"shares_an_array", "list_for_array", "whole_number_array", "not_columns"}:
-            return self.kind
-        return f"{self.kind} {ast.unparse(self.old)} {ast.unparse(self.new)}"
-
-
-def apply(tree: Any, *changes: Edit) -> Any:
-    """Return `tree` with the changes made. The tree itself stays as it is."""
-    waiting = {id(edit.old): edit.new for edit in changes}
-
-    def rebuilt(node: Any) -> Any:
-        if not waiting or not isinstance(node, ast.AST | list):
-            return node
-        node = waiting.pop(id(node), node)
-        old = node if isinstance(node, list) else [getattr(node, f, None) for f in node._fields]
-        new = [*map(rebuilt, old)]
-        if all(a is b for a, b in zip(old, new, strict=True)):
-            return node
-        if isinstance(node, list):
-            return new
-        return changed(node, **dict(zip(node._fields, new, strict=True)))
-
-    return rebuilt(tree)
-
-
-def parts(parent: ast.AST) -> Iterator[tuple[Any, Any]]:
-    """Yield each node and each block under `parent`, after its own parent."""
-    for _, value in ast.iter_fields(parent):
-        if isinstance(value, list) and value and isinstance(value[0], ast.stmt):
-            yield parent, value
-        for child in value if isinstance(value, list) else [value]:
-            if isinstance(child, ast.AST) and not _only_shows(child):
-                yield parent, child
-                yield from parts(child)
-
-
-def _only_shows(node: ast.AST) -> bool:
-    match node:
-        case ast.Expr(ast.Call(ast.Name("print")) | ast.Constant()) | ast.Raise() | ast.arguments():
-            return True
-    return False
-
-
-def variables(function: ast.AST) -> list[str]:
-    """Return a function's parameters, and then the other names that it gives a value."""
-    nodes = list(ast.walk(function))
-    names = [node.arg for node in nodes if isinstance(node, ast.arg)]
-    names += [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
-    return [*dict.fromkeys(names)]
-
-
 def edits(functions: list[ast.FunctionDef]) -> list[Edit]:
     """Return every edit of the functions, in the order of `ADVICE`."""
     found = []
@@ -166,84 +50,14 @@ def edits(functions: list[ast.FunctionDef]) -> list[Edit]:
         names = variables(function)
         for parent, old in parts(function):
             if isinstance(old, list):
-                found += [Edit(kind, at, old, new) for kind, at, new in _moves(old)]
+                found += [Edit(kind, at, old, new) for kind, at, new in moves(old)]
                 found += [
-                    Edit("reuses_a_name", at, old, new) for at, new in _renamed(old, function)
+                    Edit("reuses_a_name", at, old, new) for at, new in renamings(old, function)
                 ]
             elif isinstance(old, ast.expr | ast.stmt):
                 for kind, new in _rewrites(old, parent, function, names):
                     found.append(Edit(kind, old, old, placed(new, old)))
     return sorted(found, key=lambda edit: _RANK[edit.kind])
-
-
-def _moves(body: list[Any]) -> Iterator[tuple[str, Any, list[Any]]]:
-    """Move one statement into a loop, out of it, or past its neighbour."""
-    for place, loop in enumerate(body):
-        before, after = body[:place], body[place + 1 :]
-        if isinstance(loop, ast.For | ast.While):
-            inside = loop.body
-            out, into = "belongs_outside_loop", "belongs_inside_loop"
-            moves = [(out, inside[-1], before, inside[:-1], inside[-1:] + after)]
-            late = [line for line in after[:1] if not isinstance(line, ast.Return)]
-            moves += [(into, line, before, [*inside, line], after[1:]) for line in late]
-            moves += [("too_late_in_loop", inside[-1], before, inside[-1:] + inside[:-1], after)]
-            for n, line in enumerate(inside[:3]):
-                moves += [(out, line, [*before, line], inside[:n] + inside[n + 1 :], after)]
-            for n, line in list(enumerate(before))[-3:]:
-                moves += [(into, line, before[:n] + before[n + 1 :], [line, *inside], after)]
-            for line in before:
-                if _is_start(line) and line.targets[0].id in names_in(loop):
-                    moves += [("needs_new_start", loop, [*before, copy(line)], inside, after)]
-                for step in _updates(line, loop):
-                    moves += [("never_updated", line, before, [*inside, placed(step, line)], after)]
-            for kind, moved, first, middle, last in moves:
-                if middle and not _only_shows(moved):
-                    yield kind, moved, [*first, changed(loop, body=middle), *last]
-        elif isinstance(loop, ast.AugAssign | ast.Expr) and len(body) > 1 and not _only_shows(loop):
-            yield "extra_term", loop, before + after
-
-
-def _is_start(line: Any) -> bool:
-    match line:
-        case ast.Assign([ast.Name()], ast.Constant() | ast.List([])):
-            return True
-    return False
-
-
-def _updates(line: Any, loop: Any) -> Iterator[ast.stmt]:
-    """Yield a step for a counter, or for a previous value, that the loop uses but never sets."""
-    match line:
-        case ast.Assign([ast.Name(used) as target], start) if used in names_in(loop):
-            if used not in variables(loop) and isinstance(start, ast.Constant):
-                yield ast.AugAssign(target, ast.Add(), ast.Constant(1))
-            if used not in variables(loop) and (item := last_name(getattr(loop, "target", None))):
-                yield ast.Assign([target], name(item))
-
-
-def _renamed(body: list[Any], function: ast.FunctionDef) -> Iterator[tuple[Any, list[Any]]]:
-    """Give the second value of a name a name of its own, in some of the lines that follow."""
-
-    def renamed(tree: Any, old: str) -> Any:
-        uses = [node for node in ast.walk(tree) if getattr(node, "id", "") == old]
-        return apply(tree, *(Edit("", use, use, changed(use, id=f"{old}_2")) for use in uses))
-
-    for place, line in enumerate(body):
-        before, after = body[:place], body[place + 1 :]
-        match line:
-            case ast.Assign([ast.Name(old) as target]) if _is_set_before(line, old, function):
-                first = changed(line, targets=[renamed(target, old)])
-                for kept in {0, max(len(after) - 1, 0)}:
-                    rest = after[:kept] + [renamed(each, old) for each in after[kept:]]
-                    yield line, [*before, first, *rest]
-            case ast.For(ast.Name(old)) if _is_set_before(line, old, function):
-                yield line, [*before, changed(renamed(line, old), iter=line.iter), *after]
-
-
-def _is_set_before(line: ast.stmt, variable: str, function: ast.FunctionDef) -> bool:
-    return any(
-        getattr(node, "id", getattr(node, "arg", "")) == variable and node.lineno < line.lineno  # type: ignore[attr-defined]
-        for node in ast.walk(function)
-    )
 
 
 def _rewrites(node: Any, parent: Any, function: ast.FunctionDef, names: list[str]) -> Rewrites:
@@ -481,36 +295,3 @@ def _counters(function: ast.FunctionDef, node: Any) -> list[str]:
 
 def _by(node: Any, op: ast.operator, number: float) -> ast.BinOp:
     return ast.BinOp(node, op, ast.Constant(number))
-
-
-def name(dotted: str) -> Any:
-    owner, _, last = dotted.rpartition(".")
-    return ast.Attribute(name(owner), last, ast.Load()) if owner else ast.Name(last, ast.Load())
-
-
-def names_in(node: ast.AST) -> set[str]:
-    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-
-
-def last_name(node: Any) -> str:
-    """Return "sum" for both `sum` and `np.sum`."""
-    return str(getattr(node, "attr", getattr(node, "id", "")))
-
-
-def call(routine: str, *arguments: Any) -> ast.Call:
-    return ast.Call(name(routine), [*arguments], [])
-
-
-def changed(node: Any, **fields: object) -> Any:
-    vars(new := copy(node)).update(fields)
-    return new
-
-
-def placed(new: Any, old: Any) -> Any:
-    """Give the new parts of `new` the place of `old` in the cell."""
-    if not hasattr(new, "lineno"):
-        ast.copy_location(new, old)
-    for child in ast.iter_child_nodes(new):
-        if isinstance(child, ast.expr | ast.keyword) and not hasattr(child, "lineno"):
-            placed(child, old)
-    return new

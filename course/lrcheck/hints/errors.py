@@ -10,8 +10,8 @@ import numpy as np
 
 from lrcheck.call import CRASH, TIMEOUT, CallResult
 from lrcheck.hints.answer import Code
-from lrcheck.hints.edits import last_name, names_in, variables
 from lrcheck.hints.reading import MODULES
+from lrcheck.hints.trees import last_name, names_in, variables
 
 _BY_CLASS = {
     TIMEOUT: ("never_finishes", "The call did not finish. Does every loop reach its end?"),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from lrcheck.hints.answer import Code
-from lrcheck.hints.edits import Edit, call, changed, last_name, name, names_in, parts, placed
+from lrcheck.hints.trees import Edit, call, changed, last_name, name, names_in, parts, placed
 
 MODULES = {"np", "numpy", "math", "statistics", "scipy", "stats", "sympy", "plt", "pd", "random"}
 IN_PLACE = {"append", "extend", "insert", "sort", "reverse", "fill"}

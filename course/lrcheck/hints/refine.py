@@ -7,8 +7,8 @@ from typing import Any
 
 from lrcheck.case import CaseResult, CheckResult
 from lrcheck.hints import causes, errors
+from lrcheck.hints.advice import ADVICE
 from lrcheck.hints.answer import Code, read, sentences
-from lrcheck.hints.edits import ADVICE
 from lrcheck.hints.probes import Probe, symptom
 from lrcheck.hints.reading import Finding, findings
 from lrcheck.hints.search import Repair, Run, Search, two_known

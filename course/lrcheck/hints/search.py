@@ -13,8 +13,10 @@ import numpy as np
 
 from lrcheck.call import CallResult
 from lrcheck.case import Case, CaseResult, close
-from lrcheck.hints.edits import ADVICE, Edit, apply, edits
+from lrcheck.hints.advice import ADVICE
+from lrcheck.hints.edits import edits
 from lrcheck.hints.shapes import Slip, general_slip
+from lrcheck.hints.trees import Edit, apply
 from lrcheck.judge import KnownMistake, agrees
 from lrcheck.values import Floats, flat
 

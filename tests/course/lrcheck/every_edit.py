@@ -16,8 +16,9 @@ from itertools import islice
 from pathlib import Path
 
 from lrcheck.call import observe
-from lrcheck.hints.edits import apply, edits
+from lrcheck.hints.edits import edits
 from lrcheck.hints.guard import Budget, edited
+from lrcheck.hints.trees import apply
 from lrcourse.authoring.solutions import load_solutions
 from lrcourse.marking.checks import Checks
 from lrcourse.model.folder import Course

@@ -10,8 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lrcheck.hints.edits import ADVICE, apply, edits
+from lrcheck.hints.advice import ADVICE
+from lrcheck.hints.edits import edits
 from lrcheck.hints.guard import Budget, Runaway, edited
+from lrcheck.hints.trees import apply
 
 EXPRESSIONS = st.recursive(
     st.sampled_from(["x", "y", "total", "2", "x[0]", "len(x)", "y.mean()"]),
