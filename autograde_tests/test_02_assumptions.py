@@ -537,7 +537,7 @@ def leaves_out_the_last_row(x, e):
 
 @spread_ratio.mistake()
 def centres_each_half(x, e):
-    """A variance measures spread about each half's own mean. Here it is measured about zero."""
+    """You measure spread about each half's own mean. The exercise measures it about zero."""
     return np.var(e[x > np.median(x)]) / np.var(e[x < np.median(x)])
 
 
@@ -852,7 +852,7 @@ def plots_other_values(x, e, ax):
 
 @plot_residuals.mistake()
 def markers_are_missing(x, e, ax):
-    """Some or all of the rows have no marker on ax. Is every residual drawn?"""
+    """Some rows have no marker on ax. Is each one drawn? `plot` draws markers only if asked."""
     ax.scatter(x[0], e[0])
     ax.axhline(0)
     ax.set(xlabel="x", ylabel="Residual")
@@ -886,8 +886,7 @@ def changes_the_data(x, e, ax):
 
 @diagnose.mistake(only_fails=RECOGNISES["curved"])
 def misses_curves(x, e):
-    """A curve also makes neighbours alike. What tells it from dependence, and is that tested first,
-    for a bend in either direction?"""
+    """You miss too many of the curved sets. Print your measures for this call."""
     z = e / e.std()
     if np.mean(np.diff(z) ** 2) < 1.3:
         return "dependent"
@@ -898,8 +897,7 @@ def misses_curves(x, e):
 
 @diagnose.mistake(only_fails=RECOGNISES["unequal spread"])
 def misses_unequal_spread(x, e):
-    """A fan can open to either side, and it bends the Q-Q plot too. Do you catch both directions,
-    and does an earlier test, for normality or anything else, claim these sets?"""
+    """You miss too many of the sets with unequal spread. Print your measures for this call."""
     z = e / e.std()
     if abs(np.array_split(z, 3)[1].mean()) > 0.62:
         return "curved"
@@ -910,7 +908,7 @@ def misses_unequal_spread(x, e):
 
 @diagnose.mistake(only_fails=RECOGNISES["ok"])
 def raises_false_alarms(x, e):
-    """Sound data are never perfect. Does each threshold leave room for chance, in any units?"""
+    """You find a fault in too many sound sets. Print your measures for this call."""
     z = e / e.std()
     if abs(np.array_split(z, 3)[1].mean()) > 0.62:
         return "curved"
@@ -921,8 +919,7 @@ def raises_false_alarms(x, e):
 
 @diagnose.mistake(only_fails=RECOGNISES["not normal"])
 def misses_skewed_errors(x, e):
-    """The long tail can point up or down, in any units. Does your measure of shape allow for that,
-    and does an earlier test claim these sets?"""
+    """You miss too many of the sets that are not normal. Print your measures for this call."""
     z = e / e.std()
     if abs(np.array_split(z, 3)[1].mean()) > 0.62:
         return "curved"
@@ -933,8 +930,7 @@ def misses_skewed_errors(x, e):
 
 @diagnose.mistake(only_fails=RECOGNISES["dependent"])
 def misses_dependence(x, e):
-    """Which way does the Durbin-Watson statistic move when neighbours are alike? Wandering errors
-    can also look a little curved, so a test for curves must leave them room, in any units."""
+    """You miss too many of the dependent sets. Print your measures for this call."""
     z = e / e.std()
     if abs(np.array_split(z, 3)[1].mean()) > 0.62:
         return "curved"

@@ -750,7 +750,7 @@ def doubles_the_diagonal_only(x):
 
 @sse_hessian.mistake()
 def repeats_a_list(x):
-    """There are four rows. Multiplying a Python list by 2 repeats it; an array would be doubled."""
+    """Your rows come twice. Do you multiply a list by 2? That repeats it, unlike an array."""
     return 2 * [[x @ x, x.sum()], [x.sum(), len(x)]]
 
 

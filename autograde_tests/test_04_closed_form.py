@@ -537,13 +537,13 @@ def uses_the_spread_of_x_twice(x, y):
 
 @correlation.mistake()
 def halves_instead_of_taking_the_root(x, y):
-    """Python takes a power before it divides, so your square root has become a half."""
+    """You get a half where a square root belongs. Python takes a power before it divides."""
     return np.mean((x - x.mean()) * (y - y.mean())) / ((x.var() * y.var()) ** 1 / 2)
 
 
 @correlation.mistake()
 def halves_the_whole_fraction(x, y):
-    """No root is taken: Python reads a power of 1/2 without brackets as power 1, then halves."""
+    """You get a half where a root belongs. A power of 1/2 without brackets would do that."""
     return np.mean((x - x.mean()) * (y - y.mean())) / (x.var() * y.var()) ** 1 / 2
 
 
@@ -760,7 +760,7 @@ def swaps_y_and_y_hat(y, y_hat):
 
 @r_squared.mistake()
 def centres_the_residuals(y, y_hat):
-    """A variance forgives predictions that are all too high. R² should count every miss."""
+    """Yours forgives predictions that are all too high. R² should count every miss."""
     return 1 - np.var(y - y_hat) / np.var(y)
 
 

@@ -6,15 +6,19 @@ Each function gives words for a hint, or "" if the code does not show the cause.
 import ast
 import builtins
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from lrcheck.case import CaseResult
+from lrcheck.case import Case, CaseResult
 from lrcheck.hints.answer import Code, sentences
 from lrcheck.hints.reading import IN_PLACE, MODULES
 from lrcheck.hints.trees import last_name, names_in, variables
+from lrcheck.values import flat
+
+_AXES = {1: ["entries"], 2: ["rows", "columns"]}
 
 
 def place_of_error(code: Code, failure: CaseResult, line: int) -> str:
@@ -23,10 +27,7 @@ def place_of_error(code: Code, failure: CaseResult, line: int) -> str:
         calls = [n for n in code.nodes(ast.Call) if last_name(n.func) == code.function.name]
         return code.look_at(calls[0]) if calls else ""
     if line:
-        about_shapes = re.search("shape|dimension|bounds", error)
-        return sentences(
-            f"Look at {code.line(line)}", _shapes(code, failure) if about_shapes else ""
-        )
+        return f"Look at {code.line(line)}"
     if inside := re.search(r"of the cell, in (\w+)\)$", error):
         calls = [node for node in code.nodes(ast.Call) if last_name(node.func) == inside[1]]
         words = f"This happens inside your `{inside[1]}`. What values do you pass on?"
@@ -34,10 +35,60 @@ def place_of_error(code: Code, failure: CaseResult, line: int) -> str:
     return ""
 
 
-def _shapes(code: Code, failure: CaseResult) -> str:
-    arrays = {k: v for k, v in _arguments(code, failure).items() if isinstance(v, np.ndarray)}
-    shapes = ", ".join(f"`{name}` {array.shape}" for name, array in arrays.items())
-    return f"The arguments came with these shapes: {shapes}." if shapes else ""
+def without_absent_code(hint: str, code: Code) -> str:
+    """Drop the sentences of a known mistake's hint that speak of code which is not there."""
+    text = "\n".join(map(ast.unparse, code.functions))
+    signs = {"loop": r"\b(for|while) ", "range": r"range\(|\[.*:.*\]", "slice": r"range\(|\[.*:"}
+    absent = [word for word, sign in signs.items() if not re.search(sign, text)]
+    said = re.split(r"(?<=[.?]) ", hint)
+    return " ".join(s for s in said if not any(re.search(rf"\b{w}", s) for w in absent)) or hint
+
+
+def rounding(code: Code, failure: CaseResult) -> str:
+    got, right = flat(failure.outcome.value), flat(failure.case.returns)
+    if (got == got.round(8)).all() and (right != right.round(8)).any():
+        for node in (n for n in code.nodes(ast.Call) if last_name(n.func) in {"round", "around"}):
+            return sentences(
+                "Your result is rounded, and the right one is not.", code.look_at(node)
+            )
+    return ""
+
+
+def unused_value(code: Code) -> str:
+    used = {node.id for node in code.nodes(ast.Name) if isinstance(node.ctx, ast.Load)}
+    for line in code.nodes(ast.Assign, ast.AugAssign):
+        target = line.targets[0] if isinstance(line, ast.Assign) else line.target
+        if isinstance(target, ast.Name) and target.id not in used:
+            return f"`{target.id}` is never used after it is set in {code.line(line.lineno)}"
+    return ""
+
+
+def needed_shape(code: Code, cases: Sequence[Case], names: list[str]) -> str:
+    """Say how the size of the right result follows from the arguments, in all these cases."""
+    cases = [case for case in cases if _is_table(case.returns)]
+    rules: dict[str, list[int]] = defaultdict(list)
+    for case in cases:
+        for name, value in zip(code.parameters, case.calls[0], strict=False):
+            if name not in names:
+                continue
+            if type(value) is int:
+                rules[f"`{name}`"].append(value)
+            for axis, size in enumerate(value.shape if _is_table(value) else ()):
+                rules[f"the number of {_AXES[value.ndim][axis]} of `{name}`"].append(size)
+    said = []
+    for axis, sizes in enumerate(zip(*(case.returns.shape for case in cases), strict=False)):
+        fitting = [
+            f"The number of {_AXES[cases[0].returns.ndim][axis]} should be {words}{rule}."
+            for extra, words in [(0, ""), (1, "one more than "), (-1, "one less than ")]
+            for rule, counts in rules.items()
+            if len({*sizes}) > 1 and [count + extra for count in counts] == [*sizes]
+        ]
+        said += fitting[:1]
+    return " ".join(said)
+
+
+def _is_table(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim in _AXES
 
 
 def _arguments(code: Code, failure: CaseResult) -> dict[str, Any]:

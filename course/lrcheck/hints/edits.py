@@ -1,6 +1,7 @@
 """List the small edits that undo a typical slip."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -73,11 +74,16 @@ def _rewrites(node: Any, parent: Any, function: ast.FunctionDef, names: list[str
     own = isinstance(node, ast.Name) and node.id in names and not called
     number = isinstance(node, ast.Constant) and type(node.value) in (int, float)
     is_index = isinstance(parent, ast.Slice) or getattr(parent, "slice", None) is node
-    if own:
+    is_filled = isinstance(getattr(parent, "ctx", None), ast.Store) and not is_index
+    if own and isinstance(parent, ast.BinOp) and node.id in _counters(function, node):
+        for other in parameters:
+            yield "position_for_value", ast.Subscript(name(other), name(node.id), ast.Load())
+    if own and not is_filled:
         yield from (("wrong_variable", name(other)) for other in names if other != node.id)
         for index in _counters(function, node) if not isinstance(parent, ast.Subscript) else ():
-            yield "needs_one_entry", ast.Subscript(node, name(index), ast.Load())
-    elif isinstance(node, ast.Name) and not called and not isinstance(parent, ast.Attribute):
+            if index != node.id:
+                yield "needs_one_entry", ast.Subscript(node, name(index), ast.Load())
+    elif isinstance(node, ast.Name) and not (own or called or isinstance(parent, ast.Attribute)):
         yield from (("wrong_variable", name(other)) for other in names)
     if number and not isinstance(parent, ast.keyword):
         yield from (("hard_coded_number", name(other)) for other in names)
@@ -101,8 +107,8 @@ def _rewrites(node: Any, parent: Any, function: ast.FunctionDef, names: list[str
     if isinstance(parent, ast.Return | ast.AugAssign):
         yield "missing_logarithm", call("np.log", node)
     if whole or isinstance(parent, ast.BinOp):
-        yield "not_added_up", call("np.sum", node)
-    if own and isinstance(parent, ast.BinOp) and node.id not in parameters:
+        yield from (("not_added_up", call(total, node)) for total in ("np.sum", "np.mean"))
+    if own and isinstance(parent, ast.BinOp) and _is_list(node.id, function):
         yield "list_for_array", call("np.array", node)
     if whole or isinstance(parent, ast.Tuple | ast.AugAssign):
         yield "one_wrong_sign", ast.UnaryOp(ast.USub(), node)
@@ -137,7 +143,8 @@ def _of_statement(node: Any, parent: Any, names: list[str]) -> Rewrites:
         case ast.Assign([target], value):
             if isinstance(value, ast.Name | ast.Subscript) or "asarray" in ast.unparse(value):
                 yield "shares_an_array", changed(node, value=call("np.copy", value))
-            if isinstance(parent, ast.For | ast.While | ast.If):
+            builds_on = ast.unparse(target) in map(ast.unparse, ast.walk(value))
+            if isinstance(parent, ast.For | ast.While | ast.If) and not builds_on:
                 for step in (ast.Add(), ast.Sub()):
                     yield "loses_the_total", ast.AugAssign(target, step, value)  # type: ignore[arg-type]
         case ast.AugAssign(target, op, value):
@@ -150,6 +157,8 @@ def _of_statement(node: Any, parent: Any, names: list[str]) -> Rewrites:
             yield from (
                 ("wrong_test", changed(node, ops=[o])) for o in _TESTS if type(o) is not type(op)
             )
+        case ast.List([only]) if not isinstance(only, ast.Constant):
+            yield "extra_brackets", only
         case ast.Tuple([first, second, *rest]) | ast.List([first, second, *rest]):
             yield "wrong_order", changed(node, elts=[second, first, *rest])
 
@@ -283,13 +292,17 @@ def _rebracketed(node: Any) -> Iterator[ast.AST]:
             yield ast.BinOp(changed(node, args=[first, *rest]), op, second)
 
 
+def _is_list(variable: str, function: ast.FunctionDef) -> bool:
+    return bool(re.search(rf"\b{variable} = (\[|list\(|sorted\()", ast.unparse(function)))
+
+
 def _counters(function: ast.FunctionDef, node: Any) -> list[str]:
     """Return the variables of the loops that `node` stands in."""
     return [
         loop.target.id
         for loop in ast.walk(function)
         if isinstance(loop, ast.For) and isinstance(loop.target, ast.Name)
-        if loop.lineno < node.lineno <= (loop.end_lineno or 0) and loop.target.id != node.id
+        if loop.lineno < node.lineno <= (loop.end_lineno or 0)
     ]
 
 

@@ -35,7 +35,7 @@ _BY_MESSAGE = {
     r"(\w+)\(\) takes (no keyword arguments|exactly one argument)": "`{0}` takes {1}.",
     "Cannot interpret .* as a data type|Field elements must be": "NumPy reads the second argument "
     "here as a type. A shape, or the values of an array, go in one pair of brackets together.",
-    "NoneType": "A value here is None. That comes from a call that returns nothing.",
+    "NoneType": "A value here is None. Does it come from a call that returns nothing?",
     f"'{_METHOD}' object is not subscriptable": "A function is called with (), not with [].",
     f"'{_METHOD}'": "A function stands where its result should. It takes () to call it.",
     "'module' object is not callable": "This is a whole module. Call a function inside it.",
@@ -47,9 +47,10 @@ _BY_MESSAGE = {
     "no `{1}`.",
     r"'([\w.]+)' object has no attribute '(\w+)'": "A value of type {0} has no `{1}`.",
     r"No module named ('[\w.]+')": "There is no module {0} here. NumPy has all that you need.",
-    "(?:Mul|Add|Pow|Indexed)' object is not iterable|'Symbol' object cannot be interpreted"
-    "|of type '(?:Column|Symbol)' has no len": "These are symbols, not numbers, so Python's sum, "
-    "len and loops cannot work on them. Write the sum as the examples above do.",
+    "(?:Mul|Add|Pow|Indexed)' object is not iterable|of type '(?:Column|Symbol)' has no len"
+    "|'(?:Symbol|Mul|Add|Pow|Indexed|Column|Sum)' object cannot be interpreted": "These are "
+    "symbols, not numbers, so Python's sum, len and loops cannot work on them. Write the sum as "
+    "the examples above do.",
     f"cannot unpack non-iterable {_NUMBER}": "One number cannot be split between several names.",
     "values to unpack": "The number of names left of = or `in` is not the number of values.",
     f"'{_NUMBER}' object is not iterable|iteration over a 0-d": "A single number stands where a "
@@ -61,8 +62,10 @@ _BY_MESSAGE = {
     f"'{_NUMBER}' object cannot be interpreted as an integer|slice indices must be|expected a seq"
     "uence of integers": "A count must be a whole number, and this is a float. Does it come from "
     "the data, or from a / ?",
-    "only integer scalar arrays|object cannot be interpreted as an integer": "A whole array or "
-    "list stands where one whole number, such as a length or an axis, is needed.",
+    "only integer scalar arrays": "A whole array stands where one whole number, such as a length "
+    "or an axis, is needed.",
+    r"'([\w.]+)' object cannot be interpreted as an integer": "A value of type {0} stands where "
+    "one whole number, such as a length or an axis, is needed.",
     "list indices must be .* not tuple": "A list takes one index at a time, unlike an array.",
     "only integers, slices|indices must be|used as indices must be": "An index must be a whole "
     "number, and this is not. Is it a value from the data, or the result of a / ?",
@@ -128,6 +131,8 @@ def explain(outcome: CallResult, code: Code | None = None) -> tuple[str, str]:
         if found := re.search(pattern, outcome.error):
             hint = words.format(*filter(None, found.groups()))
             break
+    if code and line and "truth value" in outcome.error and "inv_cdf(" in code.line(line):
+        hint = "`inv_cdf` takes one number at a time, and not a whole array."
     unbuilt = re.search(r"([A-Z]\w+)(\.\w+)\(\) missing", outcome.error)
     if code and unbuilt and unbuilt[1] + unbuilt[2] in code.source:
         hint = f"`{unbuilt[1]}` is a class. Make one with () before you use `{unbuilt[2]}`."

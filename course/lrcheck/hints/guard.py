@@ -26,6 +26,7 @@ from lrcheck import LIBRARY
 MAX_SIZE = 1500  # Of any whole number, and of the count of numbers in any value.
 MAX_DEPTH = 12
 MAX_STEPS = 30_000  # In one call. A step is about one use of one value.
+NOTE = "_note_"
 _FILE = "<edited>"
 _ADAPTERS = f"{LIBRARY}.checking.adapters"
 
@@ -62,20 +63,25 @@ def edited(
     """Return the function `name` as `source` defines it among copies of `names`.
 
     The notebook's other functions are rewritten too. One whose source is lost is called only
-    `in_sandbox`, where the process has limits of its own.
+    `in_sandbox`, where the process has limits of its own. Code that calls `NOTE` gives its notes,
+    in place of its result or its error.
     """
 
     def function(*arguments: object) -> object:
         if budget.steps <= 0:
             raise Runaway
         guard = _Guard(allowed := min(budget.steps, MAX_STEPS), in_sandbox)
-        scope = {"_small_": guard.small, "_call_": guard.call}
+        scope = {"_small_": guard.small, "_call_": guard.call, NOTE: guard.note}
         try:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
                 scope |= _define(source, names, scope)
-                return guard.small(scope[name](*arguments))
+                result = guard.small(scope[name](*arguments))
+        except Exception:
+            if not guard.notes:
+                raise
         finally:
             budget.steps -= allowed - guard.steps
+        return [*guard.notes.values()] if guard.notes else result
 
     return function
 
@@ -151,6 +157,13 @@ class _Guard:
     def __init__(self, steps: int, in_sandbox: bool) -> None:
         self.steps, self.trusted = steps, {"__main__", "lrcourse"} if in_sandbox else set()
         self.stopped = False  # For good, as the answer may catch the exception.
+        self.notes: dict[tuple[int, str], tuple[int, str, int, Any]] = {}
+
+    def note(self, line: int, name: str, value: Any) -> Any:
+        """Keep the last value of a name in a line, and a count of turns. The newest comes last."""
+        turns = self.notes.pop((line, name), (0, "", 0, None))[2]
+        self.notes[line, name] = line, name, turns + 1, value
+        return value
 
     def small(self, value: Any) -> Any:
         size = 1 if type(value) in _SCALARS else _size(value)
@@ -159,6 +172,8 @@ class _Guard:
         return value
 
     def call(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        if getattr(function, "__func__", None) is _Guard.note:
+            return function(*arguments)
         given = [*arguments, *keywords.values()]
         self.steps -= 8
         self._require(_size(given) <= MAX_SIZE and _is_cheap(function, given, self.trusted))

@@ -73,6 +73,8 @@ def symptom(probes: Sequence[Probe], answer: Callable[[Any], CallResult]) -> Sli
             continue
         name, hint = "", ""
         if change == "nudge" and (new_got == got).all() and not close(new_right, right):
+            if got.any() and (got == got.round(8)).all():  # Rounding can hide a small change.
+                continue
             name = "ignores_an_argument" if what.isidentifier() else ""
             hint = f"A small change to {what} should change the result, but yours stays the same."
         elif change in "01" and close(new_got, new_right) and new_right.any():

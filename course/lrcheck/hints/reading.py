@@ -91,6 +91,11 @@ def _in_node(node: Any, parent: Any) -> Iterator[tuple[str, str, Any, Any]]:
         case ast.Expr(ast.Call(routine, [ast.Name() as first, *_]) as value) if _gives_new(routine):
             words = f"`{ast.unparse(routine)}` leaves `{first.id}` as it is. {lost}"
             yield "value_not_stored", words, node, ast.Assign([store(first)], value)
+        case ast.Expr(ast.Call(routine)) if _gives_new(routine):
+            yield "value_not_stored", lost, node, node
+        case ast.BoolOp(ast.And(), [one, other]) if _exclude(one, other) or _exclude(other, one):
+            words = "No number passes both of these tests, so with `and` this is never true."
+            yield "wrong_test", words, node, changed(node, op=ast.Or())
         case ast.Expr(ast.Call(ast.Attribute(ast.Name() as array, "reshape" | "astype")) as value):
             yield "value_not_stored", lost, node, ast.Assign([store(array)], value)
         case ast.Expr(ast.Call(ast.Name(error)) as value) | ast.Return(
@@ -146,6 +151,16 @@ def _in_node(node: Any, parent: Any) -> Iterator[tuple[str, str, Any, Any]]:
         ):
             words = f"`{routine.attr}` is not the natural logarithm."
             yield "wrong_logarithm", words, node, changed(node, func=name("np.log"))
+
+
+def _exclude(below: Any, above: Any) -> bool:
+    match below, above:
+        case (
+            ast.Compare(one, [ast.Lt() | ast.LtE()], [ast.Constant(int() | float() as low)]),
+            ast.Compare(other, [ast.Gt() | ast.GtE()], [ast.Constant(int() | float() as high)]),
+        ):
+            return low < high and ast.unparse(one) == ast.unparse(other)
+    return False
 
 
 def _is_module(node: Any) -> bool:

@@ -12,7 +12,8 @@ from lrcheck.hints.answer import Code, read, sentences
 from lrcheck.hints.probes import Probe, symptom
 from lrcheck.hints.reading import Finding, findings
 from lrcheck.hints.search import Repair, Run, Search, two_known
-from lrcheck.hints.shapes import UNNAMED, Slip
+from lrcheck.hints.shapes import UNNAMED, Slip, general_slip
+from lrcheck.hints.trace import Trace, missed_word
 from lrcheck.judge import KnownMistake
 from lrcheck.verdict import Verdict
 
@@ -37,16 +38,22 @@ def refine_hint(
     failure = next((result.failure for result in results if result.failure), trials[0])
     mistakes_by_result = [mistake for mistake in mistakes if not mistake.only_fails]
     given, slip = Slip(first.mistake, first.hint.removesuffix(UNNAMED.hint)), None
+    seen = ""
     if code := read(name, source):
         known = given in [mistake.slip for mistake in mistakes]
         with suppress(RecursionError):  # Code that is too deep to edit keeps its plainer hint.
             search = Search(code.functions, trials, call, mistakes_by_result)
-            slip = _from_code(given, known, failure, code, search)
+            if not known:  # This comes first, as the search may use up the guard's steps.
+                seen = _seen(given, failure, code, search)
+            slip = _from_code(given, known, failure, code, search, seen)
     if not slip and not given.name:
         slip = two_known(trials, mistakes_by_result)
     if not slip and not given.name:
-        slip = symptom(probes(), lambda arguments: call(arguments, "")) or _contrast(results)
-        slip = slip and Slip(slip.name, sentences(given.hint, slip.hint))
+        slip = _of_this_call(failure) or symptom(probes(), lambda arguments: call(arguments, ""))
+        slip = slip or (None if seen else _contrast(results))
+        slip = slip and Slip(slip.name, sentences(given.hint, slip.hint, seen))
+    if not slip and seen:
+        slip = Slip(given.name, sentences(given.hint, seen))
     if slip:
         verdict.failures = [
             replace(failed, mistake=slip.name, hint=slip.hint)
@@ -56,8 +63,30 @@ def refine_hint(
         ]
 
 
+def _seen(given: Slip, failure: CaseResult, code: Code, search: Search) -> str:
+    """Say what the failed call shows of the answer's variables. This names no cause."""
+    case, outcome = failure.case, failure.outcome
+    if case.measure or outcome.stopped or failure.right_result or given.name in _COMPLETE:
+        return ""
+    trace = Trace(code, case.calls[0], search.run)
+    if outcome.raised:
+        return trace.sizes(errors.line_of(outcome, code))
+    item = trace.wrong_item(case.returns)
+    if given.name in {"wrong_shape", "not_numbers"} and not isinstance(case.returns, tuple):
+        # An adapter may give the answer something else in an argument's place.
+        names = trace.plain_parameters() if case.adapter else code.parameters
+        item = sentences(causes.needed_shape(code, search.cases, names), trace.shape_origin())
+    return sentences(item, causes.rounding(code, failure) or causes.unused_value(code))
+
+
+def _of_this_call(failure: CaseResult) -> Slip | None:
+    """Describe the one result that the student is shown, when the others have another fault."""
+    name, hint = general_slip([failure])
+    return Slip("", f"In this call: {hint}") if name else None
+
+
 def _from_code(
-    given: Slip, known: bool, failure: CaseResult, code: Code, search: Search
+    given: Slip, known: bool, failure: CaseResult, code: Code, search: Search, seen: str
 ) -> Slip | None:
     """Return a better slip than the `given` one, from the surest evidence that there is."""
     outcome, line = failure.outcome, errors.line_of(failure.outcome, code)
@@ -74,6 +103,8 @@ def _from_code(
     said, where = given.hint, ""
     if outcome.raised and not known:
         said, where = errors.explain(outcome, code)[1], causes.place_of_error(code, failure, line)
+        if failure.case.raises:
+            said = f"This input calls for a {failure.case.raises}, not {outcome.raised[0]}."
     can_edit = not failure.case.measure and given.name not in _COMPLETE
 
     if found := findings(code):
@@ -89,7 +120,9 @@ def _from_code(
         kind = given.name if outcome.raised or known else found[0].edit.kind
         return Slip(kind, sentences(words, f"There is more. {rest}" if rest else ""))
     if known:
-        return None
+        in_words = failure.case.labels and not outcome.raised
+        traced = missed_word(code, failure, search.run) if in_words else ""
+        return Slip(given.name, sentences(traced or causes.without_absent_code(given.hint, code)))
     if given.name == "returns_none":
         return Slip(given.name, causes.no_result(code))
     unused, outside = causes.unused_arguments(code, failure), ""
@@ -98,14 +131,18 @@ def _from_code(
     if unused and (outside or "replaced" in unused):
         return Slip(given.name or "ignores_an_argument", sentences(unused, outside))
     if can_edit and (repair := search.repair(line)):
-        said = said if outcome.raised or (len(repair.edits) == 1 and not repair.rest) else ""
+        said = (
+            said
+            if outcome.raised or repair.shown or (len(repair.edits) == 1 and not repair.rest)
+            else ""
+        )
         outside = outside if repair.edits[0].kind == "wrong_variable" else ""
         hint = sentences(said, outside, _describe(repair, code))
-        return Slip(given.name or repair.edits[0].kind, hint)
+        return Slip(given.name or ("" if repair.shown else repair.edits[0].kind), hint)
     if outcome.raised:
-        return Slip(given.name, sentences(said, outside, where))
+        return Slip(given.name, sentences(said, outside, where, seen, unused))
     if unused or outside:
-        return Slip(given.name or "ignores_an_argument", sentences(said, unused, outside))
+        return Slip(given.name or "ignores_an_argument", sentences(said, unused, outside, seen))
     return None
 
 
@@ -113,19 +150,24 @@ def _what_is_left(found: list[Finding], code: Code, search: Search) -> str:
     """Describe the slip that is still there once those that were seen in the code are undone."""
     search.start_from(*(each.edit for each in found))
     if not search.is_right() and (slip := search.known()):
-        return slip.hint
+        return slip.beside_another
     repair = search.repair()
     return _describe(repair, code) if repair else ""
 
 
 def _describe(repair: Repair, code: Code) -> str:
-    parts = [sentences(ADVICE[edit.kind], code.look_at(edit.at)) for edit in repair.edits]
+    parts = []
+    for edit in repair.edits:
+        lines = {rival.at.lineno for rival in repair.rivals if rival.kind == edit.kind}
+        places = [code.line(line) for line in sorted(lines - {edit.at.lineno})[:2]]
+        rivals = f"The change can also be made in {' or '.join(places)}" if places else ""
+        words = repair.shown or ADVICE[edit.kind]
+        parts.append(sentences(words, code.look_at(edit.at), rivals))
     if repair.repeated:
         return f"{parts[0]} The same slip is made more than once."
     if repair.rest:
-        return (
-            f"{parts[0]} With that fixed, something else is still wrong. {repair.rest.hint}".strip()
-        )
+        rest = repair.rest.beside_another
+        return sentences(parts[0], "With that fixed, something else is still wrong.", rest)
     return parts[0] if len(parts) == 1 else f"Two changes are needed. (1) {parts[0]} (2) {parts[1]}"
 
 

@@ -6,6 +6,7 @@ The search is bounded by its work, so a busy machine gives the same hint as an i
 import ast
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import combinations, islice
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from lrcheck.hints.edits import edits
 from lrcheck.hints.shapes import Slip, general_slip
 from lrcheck.hints.trees import Edit, apply
 from lrcheck.judge import KnownMistake, agrees
-from lrcheck.values import Floats, flat
+from lrcheck.values import Floats, as_items, flat
 
 MAX_SINGLE_EDITS = 450
 MAX_WORK = 270_000  # Each call counts the characters of its code, and this much more:
@@ -37,6 +38,11 @@ _SURE |= {"wrong_function", "wrong_axis"}
 # For these it is enough that an error or a wrong shape goes away.
 _OF_TYPES = {"takes_all_results", "list_for_array", "adds_for_joins", "and_for_comma"}
 _OF_TYPES |= {"not_columns", "wrong_product", "pairs_all", "needs_a_length", "needs_one_entry"}
+# These decide how many entries a result has.
+_OF_COUNTS = {"belongs_outside_loop", "belongs_inside_loop", "range_starts_wrong"}
+_OF_COUNTS |= {"range_ends_wrong"}
+# The formula may not show which of several lines has such a slip.
+_MOVABLE = {"one_wrong_sign", "missing_factor", "off_by_one", "rows_for_columns", "sum_or_mean"}
 _RARE = {*[*ADVICE][[*ADVICE].index("wrong_operator") :]}
 # A result that is related to the right one in such a way is no accident.
 _NEARLY_RIGHT = {"flipped_sign", "swapped_results", "result_is_squared", "result_is_a_root"}
@@ -47,6 +53,8 @@ class Repair(NamedTuple):
     edits: list[Edit]
     rest: Slip | None = None  # What is still wrong after the edits.
     repeated: bool = False  # Whether they all undo the same slip.
+    shown: str = ""  # All that may be said, if the edit's kind has not been shown to be the cause.
+    rivals: tuple[Edit, ...] = ()  # Edits in other lines that serve as well as one of the `edits`.
 
 
 class Search:
@@ -73,21 +81,31 @@ class Search:
         self.cases = [t.case for t in sorted(self._trials(), key=lambda trial: trial.right_result)]
 
     def is_right(self, *changes: Edit, base: Any = None) -> bool:
-        if not all(trial.right_result for trial in self._trials(*changes, base=base)):
+        if not self._holds(lambda trial: trial.right_result, *changes, base=base):
             return False
         for edit in changes:
             others = [other for other in changes if other is not edit]
-            if (control := edit.control()) and all(
-                trial.right_result for trial in self._trials(*others, control, base=base)
+            if (control := edit.control()) and self._holds(
+                lambda trial: trial.right_result, *others, control, base=base
             ):
                 return False
         return True
+
+    def _holds(self, test: Callable[[CaseResult], bool], *changes: Edit, base: Any = None) -> bool:
+        """Test every case. One that is too large for the guard is left out, if two others hold."""
+        held = 0
+        for trial in self._trials(*changes, base=base):
+            if test(trial):
+                held += 1
+            elif not held or self.stopped or "Runaway" not in trial.outcome.raised:
+                return False
+        return held >= min(2, len(self.cases))
 
     def known(self, *changes: Edit) -> Slip | None:
         """Return the known mistake that the answer with `changes` behaves as, if there is one."""
         if _is_telling(self._first(*changes)):
             for mistake in self.mistakes:
-                if all(agrees(mistake, trial) for trial in self._trials(*changes)):
+                if self._holds(partial(agrees, mistake), *changes):
                     return mistake.slip
         return None
 
@@ -104,7 +122,7 @@ class Search:
             if self.work_left <= 0:
                 break
             if self.is_right(edit):
-                return Repair([edit])
+                return self._settled(edit)
             trial = self._first(edit)
             if _is_telling(trial) and not close(trial.outcome.value, start.outcome.value):
                 tried.append((edit, trial))
@@ -124,13 +142,16 @@ class Search:
         places = _that_add_up(flat(start.outcome.value), flat(start.case.returns), results)
         for first, second in islice(((tried[a][0], tried[b][0]) for a, b in places), 30):
             if self.work_left > 0 and first.old is not second.old and self.is_right(first, second):
-                return Repair([first, second])
+                return self._settled(first, second)
         promise = [(self._promise(edit, trial, start), edit) for edit, trial in tried]
         promise.sort(key=lambda pair: -pair[0])
         steps = []
         for first in [edit for score, edit in promise if score][:4]:
             base = apply(self.functions, first)
-            steps += [(first, base, second) for second in edits(base)]
+            # An edit of what the first one added would describe code that the student never wrote.
+            added = {*ast.walk(first.new)} - {*ast.walk(first.old)} if first.wraps else set()
+            later = (e for e in edits(base) if isinstance(e.old, list) or e.old not in added)
+            steps += [(first, base, second) for second in later]
         pairs = sorted(combinations(range(len(tried)), 2), key=sum)
         guesses = [(tried[a][0], None, tried[b][0]) for a, b in pairs]
         # An edit that came near gets its followers first, the likelier kinds before the rest.
@@ -140,8 +161,28 @@ class Search:
             changes = [second] if base else [first, second]
             usable = second.kind not in self.untrusted and first.old is not second.old
             if usable and self.is_right(*changes, base=base):
-                return Repair([first, second])
+                return self._settled(first, second)
         return None
+
+    def _settled(self, *changes: Edit) -> Repair:
+        """Look for other edits that serve as well, as the first to be found may do so by luck."""
+        if self.untrusted and any(edit.kind in _RARE for edit in changes):
+            return Repair([*changes], shown="This call comes right with a change here.")
+        kept, rivals = [*changes], []
+        for place, edit in enumerate(changes):
+            if edit.kind in _SURE | _OF_TYPES:
+                continue
+            others = kept[:place] + kept[place + 1 :]
+            for rival in edits(self.functions)[:MAX_SINGLE_EDITS]:
+                plainer = kept[place].wraps and not rival.wraps
+                alike = (rival.kind, rival.wraps) == (kept[place].kind, kept[place].wraps)
+                elsewhere = alike and rival.kind in _MOVABLE and rival.at.lineno != edit.at.lineno
+                if (plainer or elsewhere) and self.work_left > 0 and self.is_right(*others, rival):
+                    if plainer:
+                        kept[place] = rival
+                    else:
+                        rivals.append(rival)
+        return Repair(kept, rivals=tuple(rivals))
 
     def _promise(self, edit: Edit, trial: CaseResult, start: CaseResult) -> int:
         """Score how near an edit brings the answer to being right. 0 is for no sign of that."""
@@ -159,13 +200,20 @@ class Search:
         for edit, _ in tried:
             if edit.kind in _SURE | _OF_TYPES and (slip := self.known(edit)):
                 return Repair([edit], slip)
-        for edit, trial in tried:
-            runs = edit.kind in _OF_TYPES and not (_fits(start) and _is_telling(start))
-            gains = edit.kind not in _BROAD and _is_telling(start) and _gains(start, trial)
-            if (runs and all(_fits(t) for t in self._trials(edit) if not t.case.raises)) or (
-                gains and all(map(_gains, self._trials(), islice(self._trials(edit), 2)))
-            ):
-                return Repair([edit], Slip("", ""))
+        more, raised = Slip("", ""), start.outcome.raised
+        # An added step can make up for a slip elsewhere, on the numbers of one call.
+        plain = [(edit, trial) for edit, trial in tried if not edit.wraps or edit.kind in _SURE]
+        for edit, trial in plain if _is_telling(start) and not self.untrusted else ():
+            if trial.right_result and _gains(start, trial):
+                return Repair([edit], more, shown="A change here makes this one call right.")
+            gains = edit.kind not in _BROAD and _gains(start, trial)
+            if gains and all(map(_gains, self._trials(), islice(self._trials(edit), 2))):
+                return Repair([edit], more, shown="A change here makes more entries right.")
+        for edit, _ in tried if raised or not _fits(start) else ():
+            usable = edit.kind in _OF_TYPES or (edit.kind in _OF_COUNTS and not raised)
+            if usable and self._holds(lambda t: bool(t.case.raises) or _has_shape(t), edit):
+                effect = "takes the error away" if raised else "gives the result the right shape"
+                return Repair([edit], more, shown=f"A change here {effect}.")
         return None
 
     def _first(self, *changes: Edit) -> CaseResult:
@@ -202,7 +250,9 @@ def two_known(trials: Sequence[CaseResult], mistakes: Sequence[KnownMistake]) ->
     if len(pairs := _that_add_up(right, got, results)) != 1:
         return None
     first, second = (mistakes[place].slip for place in pairs[0])
-    return Slip(first.name, f"There are two slips. (1) {first.hint} (2) {second.hint}")
+    return Slip(
+        first.name, f"There are two slips. (1) {first.beside_another} (2) {second.beside_another}"
+    )
 
 
 def _that_add_up(old: Floats, goal: Floats, results: list[Floats]) -> list[list[int]]:
@@ -233,6 +283,13 @@ def _is_telling(trial: CaseResult) -> bool:
 
 def _fits(trial: CaseResult) -> bool:
     return flat(trial.outcome.value).shape == flat(trial.case.returns).shape
+
+
+def _has_shape(trial: CaseResult) -> bool:
+    sizes = [
+        [flat(item).size for item in as_items(v)] for v in (trial.outcome.value, trial.case.returns)
+    ]
+    return not trial.outcome.raised and _fits(trial) and sizes[0] == sizes[1]
 
 
 def _gains(before: CaseResult, after: CaseResult) -> bool:

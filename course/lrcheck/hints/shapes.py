@@ -1,5 +1,6 @@
 """Recognise the slips that can happen in any exercise, from the shape of the error."""
 
+import re
 from collections.abc import Sequence
 from itertools import permutations
 from typing import Any, NamedTuple
@@ -10,10 +11,20 @@ from lrcheck.case import CaseResult, close
 from lrcheck.hints.errors import explain
 from lrcheck.values import Floats, Opaque, as_items, as_numbers, show
 
+_OF_THE_RESULT = r"\b(half|twice|times|right|works|Th(is|ese) (is|are)|results?|numbers)\b"
+
 
 class Slip(NamedTuple):
     name: str
     hint: str
+
+    @property
+    def beside_another(self) -> str:
+        """The hint without what it says of the result, which a second slip makes untrue."""
+        said = re.split(r"(?<=[.?]) ", self.hint)
+        if (kept := [each for each in said if not re.search(_OF_THE_RESULT, each)]) != said:
+            kept.insert(0, f"It acts like an answer with this slip: {self.name.replace('_', ' ')}.")
+        return " ".join(kept)
 
 
 UNNAMED = Slip("", "Try this call, print each step, and hold it against the formula.")
@@ -161,7 +172,8 @@ def _instead(value: Any) -> str:
     if isinstance(value, str):
         return "you return text"
     if isinstance(value, list | tuple):
-        return "your items differ in shape, or are not all numbers"
+        kinds = [*dict.fromkeys(map(in_words, value))]
+        return f"its items differ in size or are not numbers: {' and '.join(kinds[:3])}"
     return f"you return {show(value)}"
 
 
@@ -177,12 +189,23 @@ def _likeness(got: Floats, expected: Floats) -> str:
         for part, words in [(0, "first"), (-1, "last")]:
             if close(got.ravel(), expected[part].ravel()):
                 return f"That is only the {words} entry of the right result."
+            if expected.ndim == 2 and close(got.ravel(), expected[:, part]):
+                return f"That is only the {words} column of the right result."
             if close(got, np.delete(expected, part, axis=-1)):
                 return f"The {words} {'column' if got.ndim == 2 else 'entry'} is missing."
     for part, words in [(0, "first"), (-1, "last")] if got.ndim and got.size else []:
         if close(np.delete(got, part, axis=-1), expected):
             return f"The {words} {'column' if got.ndim == 2 else 'entry'} is one too many."
     return ""
+
+
+def in_words(value: Any) -> str:
+    """Say what kind of value this is, and of what size."""
+    if isinstance(value, list | tuple):
+        return f"a {type(value).__name__} of length {len(value)}"
+    if isinstance(value, np.ndarray):
+        return f"an array of shape {value.shape}"
+    return "a single number" if isinstance(value, int | float) else show(value)[:60]
 
 
 def _in_words(array: Floats) -> str:

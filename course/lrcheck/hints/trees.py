@@ -19,6 +19,11 @@ class Edit(NamedTuple):
                 return self._replace(new=changed(self.new, right=ast.Constant(7)))
         return None
 
+    @property
+    def wraps(self) -> bool:
+        """Whether it only adds a step. Such an edit can make up for a slip in another place."""
+        return not isinstance(self.old, list) and self.old in ast.walk(self.new)
+
     def likeness(self) -> str:
         """Return a text that is equal for edits that undo the same slip in different places."""
         if isinstance(self.old, list):

@@ -74,6 +74,7 @@ ONES = "A = np.column_stack([np.ones(len(X)), X])|"
 POWERS = "cols = []|for k in range(1, degree + 1):| "
 DENSITY = "return -len(e) / 2 * np.{}(2 * {} * sigma**2) - sum(e**2) / (2 * sigma**2)"
 SQUARES = "for v in x:| total += (v - x.mean()) ** 2|return total / len(x)"
+BEND = "bend = abs(e[len(e) // 3 : 2 * len(e) // 3].mean()) / e.std()|"
 HINTS = [
     ("residual_sd", "sum = sum(e**2)|return sum", "the name `sum`, which hides the function"),
     ("correlation", "covariance = covariance(x, y)", "`covariance`, which hides the function"),
@@ -134,6 +135,61 @@ HINTS = [
     ("log_likelihood", DENSITY.format("log10", "np.pi"), "not the natural logarithm"),
     ("compute_residuals", "r = []|for a in y:| for b in y_hat:|  r.append(a - b)|return r", "pair"),
     ("sum_squared_errors", "y = theta0 + theta1 * x|return sum((y - y) ** 2)", "the given `y`"),
+    ("predict_line", "return np.array([theta0 + theta1 * x])", "inside one more list"),
+    ("predict_line", "y = []|y[0] = x[0]|return y", "`y` is a list of length 0 (from line 3"),
+    ("predict", f"{ONES}return theta @ A", "Look at line 4: `return theta @ A`"),
+    ("design_matrix", "np.column_stack([np.ones(3), X])|return X", "does not store it"),
+    ("polynomial_features", "return x**degree", "The number of columns should be `degree`"),
+    ("numerical_gradient", "return f(point + h) - f(point)", "number of entries of `point`"),
+    ("qq_points", "return NormalDist().inv_cdf(e), e", "`inv_cdf` takes one number at a time"),
+    ("qq_points", "z = np.cos(e)|return z, np.sort(e)", "Item 2 is right. Item 1, `z`, is not"),
+    ("step_dE_dc", "for i in range(n + 1): pass", "These are symbols"),
+    (
+        "fit_line",
+        "if np.ptp(x) == 0:| raise KeyError|a = x - x.mean()|m = a @ (y - y.mean()) / (a @ a)"
+        "|return y.mean() - m * x.mean(), m",
+        "calls for a ValueError, not KeyError",
+    ),
+    (
+        "polynomial_features",
+        f"{POWERS}for v in x:|  cols.append(np.cos(v))|out = np.array(cols)|return out",
+        "first appears in line 6: `cols.append(np.cos(v))`, which runs 12 times",
+    ),
+    (
+        "intercept_from_slope",
+        "out = []|for a, b in zip(x, y):| out.append(b - slope * a)|return out",
+        "their sum or their mean is needed. Look at line 6",
+    ),
+    (
+        "sse_gradient",
+        "a = []|b = []|for i in range(len(x)):| e = y[i] - m * x[i] - c| a.append(x[i] * e)"
+        "| b.append(e)|return sum(-2 * a), sum(-2 * b)",
+        "as an array does. Look at `a` in line 9",
+    ),
+    (
+        "simulate",
+        "return theta0 + theta1 * x + rng.normal(np.mean(x), sigma, len(x))",
+        "This call comes right with a change here.",
+    ),
+    (
+        "log_likelihood",
+        "s = []|for r in e:| s.append(r**2)|a = -len(e) * np.log(sigma * np.sqrt(2 * np.pi))"
+        "|b = -sum(s) / (2 * sigma**2)|return a - b",
+        "can also be made in line 8: `return a - b`",
+    ),
+    (
+        "diagnose",
+        f"{BEND}if bend > 0.6:| word = 'curved'|if durbin_watson(e) < 1.2:| word = 'dependent'"
+        "|else:| word = 'ok'|return word",
+        "line 5 sets `word` to that. It is then overwritten in line",
+    ),
+    (
+        "diagnose",
+        f"{BEND}if bend > 60:| return 'curved'"
+        "|return 'ok' if durbin_watson(e) > 1 else 'dependent'",
+        "the test in line 4: `if bend > 60:` is false",
+    ),
+    ("diagnose", "r = e[0]|return 'ok' if r < 0.2 and r > 5 else 'curved'", "never true"),
     ("variance", "while True: pass", "Does every loop reach its end?"),
     ("variance", "k = 0|while k < 3:| try: x = x + 1| except: pass", "make `k < 3` false"),
     ("variance", "while len(x):| x = np.append(x, x)", "Does every loop reach its end?"),
@@ -154,7 +210,31 @@ def test_a_list_that_is_kept_outside_the_function_is_named(notebook_of):
 
 def test_an_edit_that_only_makes_another_known_mistake_is_not_advised(notebook_of):
     message = notebook_of("predict").check("compute_residuals", "return sum(abs(y_hat - y))")
-    assert message["Hint"] == "You return a single number, not a sequence of length 3."
+    assert message["Hint"].startswith("You return a single number, not a sequence of length 3.")
+    assert "Look at" not in message["Hint"]
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "untrue"),
+    [
+        (
+            "predict_line",
+            "y = []|for i in range(len(x)):| y[i] = theta0 + theta1 * x[i]|return y",
+            "One variable",
+        ),
+        ("predict_line", "return theta0 + theta1 * x[-1]", "loop"),
+        ("step_dE_dm", "return sum_i(-m * (y[i] - m * x[i] - c))", "half"),
+        ("slope_from_sums", "return round(np.cos(x @ y / 1e3), 2)", "stays the same"),
+        (
+            "sgd_epoch",
+            "for b in batches:| theta = theta - gradient_step(X[b], y[b], theta, learning_rate)"
+            "|return theta",
+            "earlier turns are lost",
+        ),
+    ],
+)
+def test_a_hint_does_not_say_what_is_untrue_of_the_answer(notebook_of, name, body, untrue):
+    assert untrue not in notebook_of(name).check(name, body)["Hint"]
 
 
 def test_a_slow_machine_gives_the_same_hint(notebook_of, monkeypatch):
