@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 from lrcourse import __version__
+from lrcourse.lms.systems import lms_names
 from lrcourse.model.errors import CourseError
 
 _OVERVIEW = """\
@@ -114,7 +115,7 @@ def _parser() -> argparse.ArgumentParser:
         "collect",
         "put a download of submissions in submitted/",
         "The latest attempt counts, and earlier ones go to attempts/. Whatever is in doubt is "
-        "listed with the option that settles it, and your answer is remembered.",
+        "listed with the option that answers it, and your answer is remembered.",
         named=False,
     )
     collect.add_argument("name", metavar="ASSIGNMENT")
@@ -124,15 +125,15 @@ def _parser() -> argparse.ArgumentParser:
         metavar="PATH",
         help="an LMS's zip, unzipped or not, or a folder with a subfolder or file for each student",
     )
-    settle = partial(collect.add_argument, action="append", default=[], metavar="KEY")
-    settle("--match", type=_pair, metavar="KEY=STUDENT", help="say whose a listed entry is")
-    settle("--take", help="collect a listed entry in spite of the doubt")
-    settle("--skip", help="leave a listed entry out")
+    answer = partial(collect.add_argument, action="append", default=[], metavar="KEY")
+    answer("--match", type=_pair, metavar="KEY=STUDENT", help="say whose a listed entry is")
+    answer("--take", help="collect a listed entry in spite of the doubt")
+    answer("--skip", help="leave a listed entry out")
     attempts = command(
         "attempts",
         "list attempts, and say which one counts",
         "With no student it lists everyone who has several. What you say holds for that attempt "
-        "only, and stands when you collect again.",
+        "only, and still holds when you collect again.",
         named=False,
     )
     attempts.add_argument("name", metavar="ASSIGNMENT")
@@ -181,7 +182,7 @@ def _parser() -> argparse.ArgumentParser:
     export.add_argument(
         "--to",
         type=str.lower,
-        choices=["canvas", "moodle", "blackboard", "brightspace"],
+        choices=lms_names(),
         help="print that system's import file, made from the export that `roster` read",
     )
     export.add_argument(

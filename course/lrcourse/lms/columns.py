@@ -4,74 +4,63 @@ import re
 from typing import NamedTuple
 from unicodedata import normalize
 
-from lrcourse.lms.sheet import KINDS, Sheet
+from lrcourse.lms.system import SheetFormat
 from lrcourse.model.errors import CourseError
 from lrcourse.model.folder import Assignment
-from lrcourse.model.names import squash
-from lrcourse.store.roster import Roster
-
-_HEADINGS = {
-    "canvas": r"(?P<title>.*) \(\d+\)",
-    "moodle": r"(?!course total)(\w+: )?(?P<title>.*?)(?(1)( \(real\))?| \(real\))",
-    "blackboard": r"(?P<title>.*?) *(\[total pts: (?P<most>[\d.,]+).*\])? *\|\d+",
-    "brightspace": r"(?P<title>.*) points grade( <.*maxpoints:(?P<most>[\d.,]+).*)?.*",
-}
+from lrcourse.model.names import simplify
+from lrcourse.store.sheets import Sheet
 
 
 class Column(NamedTuple):
     position: int
+    heading: str
     title: str
     most: str = ""
 
 
-def grade_columns(sheet: Sheet) -> list[Column]:
-    if sheet.kind == "worksheet":
-        return [Column([squash(cell) for cell in sheet.header].index("grade"), "Grade")]
-    return [
-        Column(position, found["title"], found.groupdict().get("most") or "")
+def find_column(form: SheetFormat, sheet: Sheet, assignment: Assignment) -> Column:
+    columns = [
+        Column(position, heading, found["title"], found.groupdict().get("most") or "")
         for position, heading in enumerate(sheet.header)
-        if (found := re.fullmatch(_HEADINGS[sheet.kind], normalize("NFKC", heading), re.IGNORECASE))
+        if (found := re.fullmatch(form.grade_heading, normalize("NFKC", heading), re.IGNORECASE))
     ]
-
-
-def find_column(sheet: Sheet, assignment: Assignment) -> Column:
-    columns = grade_columns(sheet)
-    if sheet.kind == "worksheet":
+    if form.for_one_assignment:
         return columns[0]
+    if_new = " If the column is new, export the gradebook again and give it to `lrcourse roster`."
+    return choose_column(columns, assignment, form.title, if_new)
+
+
+def choose_column(
+    columns: list[Column], assignment: Assignment, source: str, advice: str = ""
+) -> Column:
     name, told = assignment.name, assignment.course.settings.of(assignment.name).column
-    for wanted in [told] if told else [name, name.lstrip("0123456789")]:
-        fitting = [
-            column
-            for column in columns
-            if squash(wanted) in {squash(column.title), squash(sheet.header[column.position])}
-        ]
-        if fitting:
+    for wanted in map(simplify, [told] if told else [name, name.lstrip("0123456789")]):
+        if fitting := [x for x in columns if wanted in {simplify(x.title), simplify(x.heading)}]:
             break
     if len(fitting) == 1:
         return fitting[0]
-    choices = [sheet.header[c.position] for c in fitting] or [c.title for c in columns]
+    choices = [each.heading for each in fitting] or [each.title for each in columns]
     raise CourseError(
-        f"The {KINDS[sheet.kind]} has {'several columns' if fitting else 'no column'} for "
-        f'{told or name}. In course.toml, under [assignments.{name}], put column = "..." with one '
-        f"of: {', '.join(map(repr, choices)) or 'none'}. If the column is new, export the "
-        "gradebook again and give it to `lrcourse roster`."
+        f"The {source} has {'several columns' if fitting else 'no column'} for {told or name}. "
+        f'In course.toml, under [assignments.{name}], put column = "..." with one of: '
+        f"{', '.join(map(repr, choices)) or 'none'}.{advice}"
     )
 
 
-def maximum(roster: Roster, sheet: Sheet, column: Column, assignment: Assignment) -> float:
-    if told := assignment.course.settings.of(assignment.name).out_of:
-        return told
-    cells = [column.most, *(row[column.position] for row in sheet.above)]
-    if sheet.kind in {"moodle", "worksheet"} and (own := roster.worksheet(assignment.name)):
-        cells += own.column("maximumgrade")
-    if most := next(filter(None, map(read_number, cells)), None):
+def maximum(form: SheetFormat, assignment: Assignment, cells: list[str]) -> float:
+    """Return `out_of`, or else the first number in `cells`."""
+    told = assignment.course.settings.of(assignment.name).out_of
+    if most := told or next(filter(None, map(read_number, cells)), None):
         return most
     raise CourseError(
-        f"The {KINDS[sheet.kind]} does not say what {assignment.name} is out of. In course.toml, "
-        f"under [assignments.{assignment.name}], put out_of = 100, or whatever the LMS has."
-        + " Or give its grading worksheet to `lrcourse roster`, and collect again."
-        * (sheet.kind == "moodle")
+        f"The {form.title} does not say what {assignment.name} is out of. In course.toml, under "
+        f"[assignments.{assignment.name}], put out_of = 100, or whatever the LMS has."
+        f"{form.how_to_get_maximum}"
     )
+
+
+def scaled(score: float, points: float, most: float) -> float:
+    return round(max(score, 0) * most / (points or 1), 2)
 
 
 def read_number(cell: str) -> float | None:

@@ -26,7 +26,7 @@ _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules", "Thumbs.
 class Entry:
     parts: tuple[str, ...]  # Only ever read. No path is made from them.
     size: int
-    date: float  # Too unsure to tell lateness by, but enough to cast doubt on a replacement.
+    date: float  # It never makes work late, but it can put a replacement in doubt.
     open: Callable[[], IO[bytes]]
     saved: float = 0  # When it came to this machine. A copy keeps `date`, but not this.
 

@@ -3,40 +3,37 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from lrcourse.lms.sheet import Person, Sheet
-from lrcourse.model.folder import Course
-from lrcourse.model.names import ID_RULE, is_id, squash
-from lrcourse.store.database import gradebook_file
+from lrcourse.lms.sheet import Person
+from lrcourse.lms.system import SheetFormat
+from lrcourse.lms.systems import PLAIN
+from lrcourse.model.names import ID_RULE, is_id, simplify
 from lrcourse.store.roster import Roster, Student
-from lrcourse.store.students import save_names
 
 
-def enrol(roster: Roster, sheet: Sheet, people: list[Person], folders: Iterable[str]) -> None:
-    """Add a sheet to the roster, or raise ValueError. `folders` are ids that are in use already."""
-    ids = _ids(roster, sheet.kind, list(dict.fromkeys(people)), folders)
-    sheet.students = [ids.get(person, "") for person in people]
+def enrol(
+    roster: Roster, form: SheetFormat, people: list[Person], folders: Iterable[str]
+) -> list[str]:
+    """Add people to the roster and return their ids, or raise ValueError. `folders` are in use."""
+    ids = _ids(roster, form, list(dict.fromkeys(people)), folders)
     for person, student in ids.items():
         _update(roster.students.setdefault(student, Student()), person)
         if person.key:
-            roster.keys.setdefault(sheet.kind, {})[person.key.casefold()] = student
-    # A worksheet may show one group only, so nobody leaves by it.
-    if sheet.kind != "worksheet":
-        listed = set(sheet.students)
+            roster.keys.setdefault(form.kind, {})[person.key.casefold()] = student
+    if not form.for_one_assignment:
+        listed = set(ids.values())
         for student, details in roster.students.items():
             details.gone = student not in listed
-        roster.sheets = [old for old in roster.sheets if old.kind != sheet.kind]
-    if sheet.kind != "plain" and sheet not in roster.sheets[-1:]:
-        roster.sheets.append(sheet)
+    return [ids.get(person, "") for person in people]
 
 
 def _ids(
-    roster: Roster, kind: str, people: list[Person], folders: Iterable[str]
+    roster: Roster, form: SheetFormat, people: list[Person], folders: Iterable[str]
 ) -> dict[Person, str]:
     known = {("id", name.casefold()): name for name in (*folders, *roster.students)}
-    known |= {("key", key): name for key, name in roster.keys.get(kind, {}).items()}
+    known |= {("key", key): name for key, name in roster.keys.get(form.kind, {}).items()}
     for name, details in roster.students.items():
         known |= {("email", details.email): name, ("number", details.number.lstrip("0")): name}
-    clues = {person: _clues(kind, person) for person in people}
+    clues = {person: _clues(form.kind, person) for person in people}
     uses = Counter(clue for person in people for clue in clues[person])
     local_parts = Counter(email.partition("@")[0] for email in {each.email for each in people})
 
@@ -45,28 +42,25 @@ def _ids(
         holder = roster.students.get(known.get(("id", by_email), ""))
         if local_parts[by_email] > 1 or (holder and holder.email):
             by_email = person.email
-        if kind == "plain":
-            return person.username or person.number or by_email
-        if kind in {"moodle", "worksheet"}:
-            return by_email or person.username or person.number
-        return person.username or by_email or person.number or person.key
+        choices = vars(person) | {"email": by_email}
+        return next((choices[role] for role in form.id_from if choices[role]), "")
 
     ids: dict[Person, str] = {}
-    lines: dict[str, int] = {}
+    places: dict[str, str] = {}
     for person in people:
         # A value on two rows, such as a placeholder, says nothing of who either is.
         old = (known[clue] for clue in clues[person] if clue in known and uses[clue] == 1)
         student = next(old, "") or known.get(("id", (new := new_id(person)).casefold()), new)
-        if not student and kind == "worksheet":
+        if not student and form.for_one_assignment:
             continue  # It shows no e-mail addresses, so `collect` goes by name.
         if not student:
-            raise ValueError(f"line {person.line} has no username, id or e-mail. Fix or remove it")
+            raise ValueError(f"{person.place} has no username, id or e-mail. Fix or remove it")
         if student.lower() in {"total", "totals"}:
-            raise ValueError(f"line {person.line} is a total, not a student. Remove it")
+            raise ValueError(f"{person.place} is a total, not a student. Remove it")
         if not is_id(student):
-            raise ValueError(f"line {person.line} has the id {student!r}, but {ID_RULE}")
-        if (line := lines.setdefault(student.casefold(), person.line)) != person.line:
-            raise ValueError(f"lines {line} and {person.line} differ, but both are {student}")
+            raise ValueError(f"{person.place} has the id {student!r}, but {ID_RULE}")
+        if (place := places.setdefault(student.casefold(), person.place)) != person.place:
+            raise ValueError(f"{place} and {person.place} differ, but both are {student}")
         ids[person] = student
     return ids
 
@@ -74,7 +68,7 @@ def _ids(
 def _clues(kind: str, person: Person) -> list[tuple[str, str]]:
     """Return what a person may be known by from an earlier list, the surest first."""
     # Beside a username, a plain list's id may be no more than a row number.
-    number = "" if kind == "plain" and person.username else person.number.lstrip("0")
+    number = "" if kind == PLAIN and person.username else person.number.lstrip("0")
     clues = {
         "key": person.key.casefold(),
         "id": person.username.casefold(),
@@ -87,17 +81,8 @@ def _clues(kind: str, person: Person) -> list[tuple[str, str]]:
 def _update(student: Student, person: Person) -> None:
     if person.first or person.last:
         student.first, student.last = person.first, person.last
-    elif person.name and squash(person.name) != squash(student.name):
+    elif person.name and simplify(person.name) != simplify(student.name):
         student.first, _, student.last = person.name.partition(" ")
     student.email = person.email or student.email
     student.number = person.number or student.number
-
-
-def copy_to_gradebook(course: Course, roster: Roster) -> None:
-    """Give nbgrader the names and addresses."""
-    if not gradebook_file(course).exists():
-        from lrcourse.store.layout import opened  # Slow to import.
-
-        with opened(course):
-            pass
-    save_names(course, [(key, x.first, x.last, x.email) for key, x in roster.students.items()])
+    student.section = person.section or student.section

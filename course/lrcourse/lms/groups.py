@@ -1,67 +1,65 @@
-"""Say who shares one piece of work: a group, or a student and their anonymous id.
-
-The work lies in one folder of `submitted/`, so it is graded and marked once.
-"""
+"""Read what the LMS and course.toml say about an assignment's groups."""
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import PurePath
 
+from lrcourse.lms.system import all_systems
 from lrcourse.lms.table import read_table, roles
-from lrcourse.lms.worksheet import worksheet_of
 from lrcourse.model.errors import CourseError
 from lrcourse.model.folder import Assignment
-from lrcourse.model.names import anonymous_id, printable, squash, tidy
+from lrcourse.model.names import is_name_of, printable, simplify, tidy
+from lrcourse.store.attempts import Attempt
+from lrcourse.store.groups import Groups
+from lrcourse.store.lms_facts import LmsFacts
 from lrcourse.store.roster import Roster
+from lrcourse.store.sheets import Sheet, find_sheet, load_sheets
 
 _GROUP_HEADINGS = {"group", "groupname", "team", "teamname"}
 
 
-class Groups:
-    def __init__(self, assignment: Assignment, roster: Roster) -> None:
-        self.assignment, self.worksheet = assignment, worksheet_of(roster, assignment.name)
-        named = _stated(assignment, roster) or {
-            name: [row.student for row in rows if row.student]
-            for name, rows in self.worksheet.by_group.items()
-        }
-        self.by_name = {squash(name): tuple(members) for name, members in named.items() if members}
-        self._sharing = {member: (*group,) for group in named.values() for member in group}
+def read_facts(assignment: Assignment, roster: Roster, sheets: list[Sheet]) -> LmsFacts:
+    """Return what an API last said, or else what a sheet says."""
+    found = [LmsFacts.load(assignment)]
+    found += [each.facts(assignment, roster, sheets) for each in all_systems()]
+    revealed = {hidden: who for each in found for hidden, who in each.revealed.items()}
+    return replace(next((each for each in found if each.students), LmsFacts()), revealed=revealed)
 
-        keys = {row.number: row.student for row in self.worksheet.rows}
-        keys |= roster.known("moodle", assignment.name)
-        in_canvas = roster.known("canvas", assignment.name)
-        keys |= {key: student for key, student in in_canvas.items() if not key.isdigit()}
-        in_use = set(assignment.students()) if keys else set()
-        self.revealed = {
-            hidden: student
-            for key, student in keys.items()
-            if (hidden := anonymous_id(key)) in in_use and student not in {"", hidden}
-        }
-        for hidden, student in self.revealed.items():
-            together = (*self.sharing(student), hidden)
-            self._sharing |= dict.fromkeys(together, together)
-        self._new_folders: dict[tuple[str, ...], str] = {}
 
-    def sharing(self, student: str) -> tuple[str, ...]:
-        """Return every id that the student's work may lie under, their own among them."""
-        return self._sharing.get(student, (student,))
+def read_groups(assignment: Assignment, roster: Roster, lms: LmsFacts) -> Groups:
+    return Groups(assignment, _stated(assignment, roster) or lms.groups, lms.revealed)
 
-    def members(self, student: str) -> list[str]:
-        return [each for each in self.sharing(student) if each not in self.revealed]
 
-    def named(self, name: str) -> tuple[str, ...]:
-        """Return a group's members. Brightspace may put the sender's name after the group's."""
-        return self.by_name.get(squash(name)) or self.by_name.get(squash(name.split(" - ")[0]), ())
+def load_groups(assignment: Assignment) -> Groups:
+    roster, sheets = Roster.load(assignment.course), load_sheets(assignment.course)
+    return read_groups(assignment, roster, read_facts(assignment, roster, sheets))
 
-    def folder(self, student: str) -> str:
-        """Return the id under which the student's work lies, or is to be put."""
-        together = self.sharing(student)
-        if len(together) == 1:
-            return student
-        for place in (self.assignment.submitted, self.assignment.autograded):
-            for each in (student, *together):
-                if place(each).exists():
-                    return each
-        return self._new_folders.setdefault(together, student)
+
+def sign_of_groups(
+    roster: Roster, sheets: list[Sheet], groups: Groups, held: dict[str, Attempt]
+) -> str:
+    """Say which work came under a name that is not its student's, or return ""."""
+    matched_by_hand = set()
+    for each in all_systems():
+        sheet = find_sheet(sheets, each.name)
+        listed = sheet.column(each.formats[0].key_heading) if sheet else []
+        keys = each.keys(roster, groups.assignment.name).keys() - set(map(str.casefold, listed))
+        matched_by_hand |= {(each.name, key) for key in keys}
+    for student, attempt in held.items():
+        label, key = attempt.label, attempt.label.key.casefold()
+        if student not in roster.students or label.anonymous:
+            continue
+        name = roster.students[student].name
+        if label.name:  # It may be like Team A - Ada Li.
+            has_two_names = " - " in label.name and " - " not in name
+            is_own = not name or (is_name_of(label.name, name) and not has_two_names)
+        else:
+            is_own = (label.system, key) not in matched_by_hand or key == student.casefold()
+            is_own = is_own and not groups.named(PurePath(key).stem)
+        if not is_own:
+            return f"The work of {student} came under the name {label.name or label.key!r}."
+    return ""
 
 
 def _stated(assignment: Assignment, roster: Roster) -> dict[str, list[str]]:
@@ -84,7 +82,7 @@ def _from_file(assignment: Assignment, name: str) -> list[tuple[str, str]]:
     table = read_table(assignment.course.root / name)
     columns = roles(table.header)
     ids = [columns[role] for role in ("username", "email", "number") if role in columns]
-    groups = [at for at, heading in enumerate(table.header) if squash(heading) in _GROUP_HEADINGS]
+    groups = [at for at, heading in enumerate(table.header) if simplify(heading) in _GROUP_HEADINGS]
     if not groups or not ids:
         raise ValueError("it needs a column called Group, and Username, Student ID or Email")
     return [
@@ -102,7 +100,7 @@ def _resolved(pairs: Iterable[tuple[str, str]], roster: Roster) -> dict[str, lis
         found = by_id.get(who.casefold(), set())
         if len(found) != 1:
             raise ValueError(f"{who!r} in {name} is not one student on the roster")
-        if (other := spellings.setdefault(squash(name), name)).casefold() != name.casefold():
+        if (other := spellings.setdefault(simplify(name), name)).casefold() != name.casefold():
             raise ValueError(f"{other!r} and {name!r} look the same in a download. Rename one")
         if group_of.setdefault(student := min(found), other) != other:
             raise ValueError(f"{who} is in both {group_of[student]} and {name}")

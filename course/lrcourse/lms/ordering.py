@@ -1,8 +1,10 @@
 """Tell a new attempt from an old download."""
 
-from datetime import datetime
+from datetime import datetime, tzinfo
 from enum import Enum, auto
 
+from lrcourse.lms.system import system
+from lrcourse.model.deadlines import read_time
 from lrcourse.store.attempts import Attempt
 
 
@@ -16,11 +18,11 @@ class Placement(Enum):
     DOUBT = auto()
 
 
-def compare(new: Attempt, held: Attempt, earlier: list[Attempt]) -> Placement:
+def compare(new: Attempt, held: Attempt, earlier: list[Attempt], zone: tzinfo) -> Placement:
     ours, theirs = new.label, held.label
     same_files = [old.label for old in earlier if old.digest == new.digest]
-    if ours.time and theirs.time and ours.time != theirs.time:
-        return _by_time(new, held, seen=bool(same_files))
+    if ours.time and theirs.time and (gap := _seconds(new, zone) - _seconds(held, zone)):
+        return Placement.OLDER if gap < 0 else _if_later(new, held, seen=bool(same_files))
     if ours.order and theirs.order and ours.order != theirs.order:
         return _by_file_number(new, held, seen=bool(same_files))
     if new.digest == held.digest:
@@ -40,25 +42,27 @@ def compare(new: Attempt, held: Attempt, earlier: list[Attempt]) -> Placement:
     return Placement.OLDER if new.saved < held_saved else Placement.DOUBT
 
 
-def _by_time(new: Attempt, held: Attempt, *, seen: bool) -> Placement:
-    if new.label.time < held.label.time:
-        return Placement.OLDER
-    # Moodle's time comes from another file, which may be newer than the download.
+def _seconds(attempt: Attempt, zone: tzinfo) -> float:
+    return read_time(attempt.label.time, zone).timestamp()
+
+
+def _if_later(new: Attempt, held: Attempt, *, seen: bool) -> Placement:
     may_be_old = new.digest == held.digest or (seen and new.file_date <= held.file_date)
-    return Placement.DOUBT if may_be_old and new.label.system == "moodle" else Placement.NEWER
+    in_doubt = may_be_old and system(new.label.system).time_is_from_sheet
+    return Placement.DOUBT if in_doubt else Placement.NEWER
 
 
 def _by_file_number(new: Attempt, held: Attempt, *, seen: bool) -> Placement:
-    """Canvas lets a student hand in a file that they uploaded earlier, under its old number."""
+    """A student may hand in a file that they uploaded earlier, under its old number."""
     if new.label.order < held.label.order:
         return Placement.DOUBT if new.file_date > held.file_date else Placement.OLDER
     return Placement.OLDER if seen and new.file_date < held.file_date else Placement.NEWER
 
 
-def oldest_first(attempts: list[Attempt]) -> list[Attempt]:
+def oldest_first(attempts: list[Attempt], zone: tzinfo) -> list[Attempt]:
     """Sort by the best evidence that all of them have."""
     if all(each.label.time for each in attempts):
-        return sorted(attempts, key=lambda each: (each.label.time, each.collected))
+        return sorted(attempts, key=lambda each: (_seconds(each, zone), each.collected))
     if all(each.label.order for each in attempts):
         return sorted(attempts, key=lambda each: (each.label.order, each.collected))
     return sorted(attempts, key=lambda each: (each.collected, each.label.time))

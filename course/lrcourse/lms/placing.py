@@ -4,17 +4,17 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from lrcourse.lms.download import Entry
-from lrcourse.lms.labels import Label
 from lrcourse.lms.matching import Match
 from lrcourse.lms.ordering import Placement, compare
+from lrcourse.lms.system import system
 from lrcourse.lms.unpack import Unpacker
 from lrcourse.model.errors import SetAside
 from lrcourse.model.folder import Assignment
 from lrcourse.store import attempts
 from lrcourse.store.arrival import attempt_in
-from lrcourse.store.attempts import Attempt
+from lrcourse.store.attempts import Attempt, Label
 from lrcourse.store.decisions import Decisions
-from lrcourse.store.roster import Unmatched
+from lrcourse.store.doubts import Doubt
 
 _STRANGER = (
     "It fits nobody in the class. If they are new, run `lrcourse roster` again. If it is a "
@@ -50,7 +50,7 @@ class Placed:
 
 
 class Placer:
-    def __init__(self, assignment: Assignment, listed: list[Unmatched], take: list[str]) -> None:
+    def __init__(self, assignment: Assignment, listed: list[Doubt], take: list[str]) -> None:
         self.assignment, self.take = assignment, take
         self.listed = {(doubt.key, doubt.digest, doubt.when) for doubt in listed}
         self.unpacker, self.chosen = Unpacker(assignment), Decisions.load(assignment).chosen
@@ -86,7 +86,7 @@ class Placer:
         earlier = [old for folder in folders if (old := attempt_in(assignment, folder))]
         new = _attempt(upload, digest, [held, *earlier] if held else [])
         when = new.label.time or str(new.file_date)
-        outcome = compare(new, held, earlier) if held else Placement.NEW
+        outcome = compare(new, held, earlier, self.zone) if held else Placement.NEW
         if outcome is Placement.RETURNED:
             listed = (new.label.key, digest, when) in self.listed
             outcome = Placement.DOUBT if listed else if_returned
@@ -101,7 +101,7 @@ class Placer:
         if held and outcome is Placement.SAME:
             self._add_facts(student, new, held)
         elif held and outcome in {Placement.OLDER, Placement.NOT_CHOSEN}:
-            own_time = new.label.time and new.label.system != "moodle"
+            own_time = new.label.time and not _time_is_from_sheet(new.label)
             if own_time or new.label.order or digest not in {x.digest for x in (held, *earlier)}:
                 attempts.keep_earlier(assignment, student, new, files)
         elif other and not forced:
@@ -113,9 +113,10 @@ class Placer:
         return Placed(outcome, digest)
 
     def _is_before_its_time(self, new: Attempt, held: Attempt | None) -> bool:
-        """Say whether a Moodle download is older than the time that the worksheet gives it."""
+        """Say whether a download is older than the time that a sheet gives it."""
         label = new.label
-        if label.system != "moodle" or not label.time or (held and held.label.time == label.time):
+        is_new_time = label.time and not (held and held.label.time == label.time)
+        if not is_new_time or not _time_is_from_sheet(label):
             return False
         bounds = []
         if self.assignment.course.settings.timezone:
@@ -123,14 +124,14 @@ class Placer:
             if held and held.digest == new.digest and held.saved:
                 bounds.append(held.saved)
         time = datetime.fromisoformat(label.time)
-        # The zip's own dates are by the server's clock, so they only cast doubt on a penalty.
+        # The zip's own dates are by the server's clock, so they count only against a penalty.
         by_dates = label.late and _YEAR_2000 < self.newest_date < time.timestamp()
         return by_dates or any(
             bound < time.replace(tzinfo=self.zone).timestamp() for bound in bounds
         )
 
     def _add_facts(self, student: str, new: Attempt, held: Attempt) -> None:
-        """The same files can come with more facts, as when Moodle's worksheet is read later."""
+        """The same files can come with more facts, as when a worksheet is read later."""
         self.unchanged_files_have_new_dates |= new.file_date > held.file_date
         ours, theirs = (new.label.order, new.file_date), (held.label.order, held.file_date)
         knows_more = new.label.time or (not held.label.time and ours >= theirs)
@@ -147,8 +148,8 @@ class Placer:
 def _attempt(upload: Upload, digest: str, others: list[Attempt]) -> Attempt:
     label = upload.label
     times = {old.label.time for old in others if old.digest != digest}
-    if label.system == "moodle" and label.time in times:  # The worksheet is about other files.
-        label = replace(label, time="", late=False)
+    if _time_is_from_sheet(label) and label.time in times:  # The sheet is about other files.
+        label = replace(label, time="", late=None)
     return Attempt(
         label,
         digest,
@@ -160,9 +161,13 @@ def _attempt(upload: Upload, digest: str, others: list[Attempt]) -> Attempt:
     )
 
 
+def _time_is_from_sheet(label: Label) -> bool:
+    return system(label.system).time_is_from_sheet
+
+
 def _why(new: Attempt, student: str) -> str:
-    from_moodle = new.label.system == "moodle"
-    if from_moodle and new.label.time:
+    from_sheet = _time_is_from_sheet(new.label)
+    if from_sheet and new.label.time:
         return _OLD_ZIP.format(new.label.time.replace("T", " at ")[:-3])
     why = f"It differs from the work held for {student}, and nothing shows that it is newer."
-    return why + _OLD_WORKSHEET if from_moodle else why
+    return why + _OLD_WORKSHEET if from_sheet else why

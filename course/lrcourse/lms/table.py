@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
-from lrcourse.model.names import squash
+from lrcourse.model.names import simplify
 
 MAX_BYTES = 20_000_000
 
-# The usual spellings of each heading, squashed, the most trusted first.
+# The usual spellings of each heading, simplified, the most trusted first.
 _HEADINGS = {
     "username": "username sisloginid login loginid loginname netid user userid uid usernames",
     "number": "sisuserid orgdefinedid studentid idnumber studentnumber studentno matric matricno "
@@ -24,7 +24,7 @@ _HEADINGS = {
     "last": "lastname surname familyname last",
     "name": "fullname name studentname student students names",
 }
-# Headings of German, Spanish, French, Portuguese, Italian and Dutch exports, squashed.
+# Headings of German, Spanish, French, Portuguese, Italian and Dutch exports, simplified.
 _TRANSLATED = re.compile(
     "vorname|nachname|vollstandigername|benutzername|emailadresse|abschnitt|bewertung|"
     "nombre.*|apellidos?|.*correo.*|estudiante|seccion|calificacion|"
@@ -44,11 +44,18 @@ class Table(NamedTuple):
     rows: dict[int, list[str]]  # By line number. Each is as long as the header.
     unsure_name: str = ""  # One whose letters would be others if the file is in Windows-1250.
 
+    def has(self, *headings: str) -> bool:
+        """Say whether it has all of these simplified headings."""
+        return set(headings) <= set(map(simplify, self.header))
+
+    def has_like(self, pattern: str) -> bool:
+        return any(re.search(pattern, cell, re.IGNORECASE) for cell in self.header)
+
 
 def roles(header: list[str]) -> dict[str, int]:
     """Return the columns that say who a student is, by what they hold."""
     found = {}
-    headings = [squash(cell) for cell in header]
+    headings = [simplify(cell) for cell in header]
     for role, spellings in _HEADINGS.items():
         if heading := next((each for each in spellings.split() if each in headings), None):
             found[role] = headings.index(heading)
@@ -82,7 +89,7 @@ def read_table(path: Path) -> Table:
 
 
 def refuse_other_languages(header: list[str]) -> None:
-    if heading := next((cell for cell in header if _TRANSLATED.fullmatch(squash(cell))), None):
+    if heading := next((cell for cell in header if _TRANSLATED.fullmatch(simplify(cell))), None):
         raise ValueError(
             f"its headings, such as {heading.strip()!r}, are not in English. Download it with the "
             "LMS's language set to English, or name a column Username or Email"
@@ -135,9 +142,9 @@ def _header(text: str, separator: str) -> tuple[int, int, list[str]]:
     """Return the likeliest header near the top: its count of known headings, line and cells."""
     best: tuple[int, int, list[str]] = 0, 0, []
     for line, row in islice(_rows(text, separator), 50):
-        known = [squash(row[index]) for index in roles(row).values()]
-        # Under anonymous marking, Moodle's worksheet has no column that names anybody.
-        known += [heading for heading in map(squash, row) if heading == "lastmodifiedgrade"]
+        known = [simplify(row[index]) for index in roles(row).values()]
+        # Under anonymous marking, a grading worksheet has no column that names anybody.
+        known += [heading for heading in map(simplify, row) if heading == "lastmodifiedgrade"]
         if len(known) > best[0] and known != ["sid"]:  # On its own, that is somebody called Sid.
             width = max(index for index, cell in enumerate(row) if cell.strip()) + 1
             best = len(known), line, row[:width]

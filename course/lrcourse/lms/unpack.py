@@ -6,7 +6,7 @@ import shutil
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count
+from itertools import chain, count
 
 from lrcourse.lms.download import ZIP_ERRORS, Entry, in_zip
 from lrcourse.model.errors import CourseError, SetAside
@@ -99,11 +99,11 @@ def _cell_ids(notebook: bytes) -> set[bytes]:
 
 def _with_safe_names(named: list[tuple[str, bytes]]) -> dict[str, bytes]:
     files = {}
-    taken = set(OUR_FILES)  # A student's own timestamp.txt must not pass for ours.
+    taken = set(OUR_FILES)  # A student's own timestamp.txt must not be taken for ours.
     for name, data in named:
         safe = re.sub(r'[\\/:*?"<>|]', "_", name).encode()[-150:].decode(errors="ignore")
         safe = safe.strip(". ") or "file"
-        choices = (f"{number}-" * (number > 1) + safe for number in count(1))
+        choices = chain([safe], (f"{number}-{safe}" for number in count(2)))
         safe = next(choice for choice in choices if choice.casefold() not in taken)
         taken.add(safe.casefold())
         files[safe] = data

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from enum import Enum, auto
 
 from lrcourse.model.settings import LatePolicy
@@ -41,7 +41,14 @@ class Lateness:
     unknown: Unknown | None = None
 
     def __str__(self) -> str:
-        return f"{self.days} day{'s' * (self.days != 1)} late" if self.days else "late"
+        unit = "day" if self.days == 1 else "days"
+        return f"{self.days} {unit} late" if self.days else "late"
+
+
+def read_time(text: str, zone: tzinfo) -> datetime:
+    """Return an ISO time in `zone`. One that names no zone is by that zone's clock."""
+    time = datetime.fromisoformat(text)
+    return time.astimezone(zone) if time.tzinfo else time.replace(tzinfo=zone)
 
 
 def has_passed(due: datetime, policy: LatePolicy, time: datetime) -> bool:

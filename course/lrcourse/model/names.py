@@ -12,15 +12,15 @@ def is_id(text: str) -> bool:
     return bool(re.fullmatch(r"\w([\w.@+'-]*[\w+'-])?", text)) and len(text.encode()) <= 128
 
 
-def squash(text: str) -> str:
+def simplify(text: str) -> str:
     """Keep only what every system keeps of a name: letters and digits, without case or accents."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
 
 
 def is_name_of(text: str, name: str) -> bool:
     """Say whether `text` holds every part of a person's name, or nothing but parts of it."""
-    whole = rest = squash(text)
-    parts = sorted(filter(None, map(squash, re.split(r"[\s-]", name))), key=len, reverse=True)
+    whole = rest = simplify(text)
+    parts = sorted(filter(None, map(simplify, re.split(r"[\s-]", name))), key=len, reverse=True)
     for part in parts:
         rest = rest.replace(part, "", 1)
     return bool(parts) and (not rest or all(part in whole for part in parts))
@@ -36,7 +36,7 @@ def is_anonymous(student: str) -> bool:
 
 
 def printable(text: str) -> str:
-    """Return `text` with nothing in it that could steer a terminal."""
+    """Return `text` with nothing in it that a terminal would take as a command."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]", "?", text)
 
 
@@ -48,4 +48,5 @@ def tidy(text: str) -> str:
 def some(names: Iterable[str], most: int = 10) -> str:
     """List the first few."""
     names = list(names)
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

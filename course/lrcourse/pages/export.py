@@ -1,4 +1,4 @@
-"""Write the class's standings as CSV."""
+"""Write the class's final scores as CSV."""
 
 import csv
 import re

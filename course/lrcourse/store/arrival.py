@@ -3,27 +3,23 @@
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
-from lrcourse.lms.labels import Label
-from lrcourse.model.deadlines import Arrival
+from lrcourse.model.deadlines import Arrival, read_time
 from lrcourse.model.folder import Assignment
-from lrcourse.store.attempts import OUR_FILES, TIMESTAMP, Attempt, digest, read_attempt
+from lrcourse.store.attempts import OUR_FILES, TIMESTAMP, Attempt, Label, digest, read_attempt
 
 
 def arrival(folder: Path, zone: tzinfo) -> Arrival:
     attempt = read_attempt(folder)
     if attempt and attempt.label.time:
-        # Kept by the LMS's clock, so that mending the time zone mends every penalty.
-        time = datetime.fromisoformat(attempt.label.time).replace(tzinfo=zone)
-        return Arrival(time, attempt.label.late)
-    if (folder / TIMESTAMP).is_file():
+        return Arrival(read_time(attempt.label.time, zone), attempt.label.late)
+    if (folder / TIMESTAMP).is_file():  # From nbgrader's exchange.
         try:
             return Arrival(_exchange_time((folder / TIMESTAMP).read_text("utf-8-sig"), zone))
         except ValueError:
             return Arrival(flagged=True)  # It may be late, so the instructor is asked.
-    if not attempt:
+    if not attempt or not attempt.collected:
         return Arrival()
-    flagged = attempt.label.late if attempt.label.system == "canvas" else attempt.label.late or None
-    return Arrival(None, flagged, datetime.fromisoformat(attempt.collected))
+    return Arrival(None, attempt.label.late, datetime.fromisoformat(attempt.collected))
 
 
 def attempt_in(assignment: Assignment, folder: Path) -> Attempt | None:
@@ -37,7 +33,7 @@ def attempt_in(assignment: Assignment, folder: Path) -> Attempt | None:
     time = arrival(folder, zone).time
     local = time.astimezone(zone).replace(tzinfo=None).isoformat() if time else ""
     return Attempt(
-        Label("plain", "", time=local),
+        Label("", "", time=local),
         digest(path.read_bytes() for path in own),
         saved=max(path.stat().st_ctime for path in own),
     )

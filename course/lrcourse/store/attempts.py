@@ -7,20 +7,36 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
-from lrcourse.lms.labels import Label
+from lrcourse.model.deadlines import read_time
 from lrcourse.model.files import write_whole
 from lrcourse.model.folder import Assignment
+from lrcourse.store.lms_facts import check_times
 from lrcourse.store.records import read_record, write_record
 
 RECORD, TIMESTAMP, SECRET = OUR_FILES = ".collected.json", "timestamp.txt", "submission_secret.txt"
 
 
 @dataclass(frozen=True)
+class Label:
+    """What a download says about one piece of work."""
+
+    system: str
+    key: str  # What stands for the student: a number, a username, or a file or folder name.
+    name: str = ""
+    # ISO. If it has no zone it is by the LMS's clock, so fixing `timezone` fixes every penalty.
+    time: str = ""
+    order: int = 0  # A number that grows with each upload.
+    late: bool | None = None  # None if the download does not say.
+    route: str = ""  # How a file's name must start to go back to this submission.
+    anonymous: bool = False
+
+
+@dataclass(frozen=True)
 class Attempt:
-    """Where a folder's files came from. It is stored among them, so the two never part."""
+    """Where a folder's files came from. It is stored among them, so it moves with them."""
 
     label: Label
     digest: str  # Of the files as they came, so that a repair by hand survives collecting again.
@@ -29,6 +45,9 @@ class Attempt:
     saved: float = 0  # When its download was saved on this machine.
     routes: tuple[str, ...] = ()  # The names under which feedback goes back to its senders.
     sharing: tuple[str, ...] = ()  # The group that it was collected for.
+
+    def __post_init__(self) -> None:
+        check_times(self.label.time, self.collected)
 
     @property
     def id(self) -> str:
@@ -45,6 +64,12 @@ def digest(contents: Iterable[bytes]) -> str:
 
 def read_attempt(folder: Path) -> Attempt | None:
     return read_record(folder / RECORD, Attempt, "Remove it and collect again")
+
+
+def held_attempts(assignment: Assignment) -> dict[str, Attempt]:
+    """Return what `collect` put in each folder of `submitted/`."""
+    found = {each: read_attempt(assignment.submitted(each)) for each in assignment.students()}
+    return {student: attempt for student, attempt in found.items() if attempt}
 
 
 def earlier(assignment: Assignment, student: str) -> Path:
@@ -109,11 +134,17 @@ def withdraw(assignment: Assignment, student: str) -> None:
 def describe(assignment: Assignment, folder: Path, attempt: Attempt) -> None:
     """Write our record, and the two files that nbgrader's exchange would have written."""
     write_record(folder / RECORD, attempt)
-    if attempt.label.time and (zone := assignment.course.settings.timezone):
-        time = datetime.fromisoformat(attempt.label.time).replace(tzinfo=zone).astimezone(UTC)
-        write_whole(folder / TIMESTAMP, f"{time:%Y-%m-%d %H:%M:%S.%f} UTC")
+    copy_time(assignment, folder, attempt)
     if not (folder / SECRET).exists():
         write_whole(folder / SECRET, secrets.token_hex(64))
+
+
+def copy_time(assignment: Assignment, folder: Path, attempt: Attempt) -> None:
+    """Write the record's time in timestamp.txt for nbgrader. We never read that copy back."""
+    text, zone = attempt.label.time, assignment.course.settings.timezone
+    if text and (zone or datetime.fromisoformat(text).tzinfo):
+        time = read_time(text, zone or UTC).astimezone(UTC)
+        write_whole(folder / TIMESTAMP, f"{time:%Y-%m-%d %H:%M:%S.%f} UTC")
 
 
 def _draft(assignment: Assignment, attempt: Attempt, files: dict[str, bytes]) -> Path:
@@ -136,7 +167,7 @@ def _move_in(assignment: Assignment, ready: Path) -> None:
 
 def _move(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    choices = (target.with_name(target.name + f"-{number}" * (number > 1)) for number in count(1))
+    choices = chain([target], (target.with_name(f"{target.name}-{n}") for n in count(2)))
     source.rename(next(choice for choice in choices if not choice.exists()))
 
 

@@ -7,12 +7,14 @@ from pathlib import Path
 from lrcourse.model.files import write_whole
 from lrcourse.model.folder import Assignment
 from lrcourse.store.arrival import arrival
-from lrcourse.store.attempts import SECRET, TIMESTAMP
+from lrcourse.store.attempts import SECRET, TIMESTAMP, copy_time, read_attempt
 
 
 def pass_on_time(assignment: Assignment, student: str) -> datetime | None:
     """Return the time of handing in, in UTC, and leave it where Autograde looks for it."""
     submitted = assignment.submitted(student)
+    if attempt := read_attempt(submitted):
+        copy_time(assignment, submitted, attempt)  # `timezone` may have changed since `collect`.
     if not (stamp := _read(submitted / TIMESTAMP)):
         return None
     write_whole(assignment.autograded(student).with_name(TIMESTAMP), stamp)

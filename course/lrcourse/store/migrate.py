@@ -13,11 +13,14 @@ from pathlib import Path
 from lrcourse.model.errors import CourseError
 from lrcourse.model.files import write_whole
 from lrcourse.model.folder import Assignment, Course
+from lrcourse.model.names import simplify
 from lrcourse.notebook.submission import fingerprint
-from lrcourse.store import gradebook
+from lrcourse.store import attempts, gradebook, roster
 from lrcourse.store.database import connected, gradebook_file
+from lrcourse.store.doubts import Doubt, save_doubts
 from lrcourse.store.marks import marks_file, material_fingerprint
 from lrcourse.store.records import FORMAT, read_record, write_record
+from lrcourse.store.sheets import Sheet, save_sheets
 
 _SETTINGS_CALL = """
 try:
@@ -32,6 +35,12 @@ else:
 @dataclass
 class _Version:
     format: int = FORMAT
+
+
+@dataclass
+class _OldRoster(roster.Roster):
+    sheets: list[Sheet] | None = None  # None once it is converted.
+    unmatched: dict[str, list[Doubt]] | None = None
 
 
 def open_course(start: Path) -> Course:
@@ -63,6 +72,42 @@ def _from_format_1(course: Course) -> None:
         _convert_marks(Assignment(course, folder.name))
     if gradebook_file(course).exists():
         _convert_gradebook(course)
+    _split_roster(course)
+    for place in ("submitted/*/*", "attempts/*/*/*", ".collecting/*/*"):
+        for path in course.root.glob(f"{place}/{attempts.RECORD}"):
+            _convert_attempt(course, path)
+
+
+def _split_roster(course: Course) -> None:
+    """Format 1 kept the LMS's sheets and the doubts in roster.json, and had no sections."""
+    path = course.root / roster.FILE_NAME
+    old = read_record(path, _OldRoster, roster.REMEDY)
+    if not old or old.sheets is None:
+        return
+    _back_up(course, path)
+    save_sheets(course, old.sheets)
+    for name, doubts in (old.unmatched or {}).items():
+        save_doubts(Assignment(course, name), doubts)
+    for sheet in old.sheets:
+        for student, section in zip(sheet.students, sheet.column("section"), strict=True):
+            if section and student in old.students:
+                old.students[student].section = section
+    roster.Roster(old.students, old.keys).save(course)
+
+
+def _convert_attempt(course: Course, path: Path) -> None:
+    """Format 1 left three facts to be worked out from the system's name."""
+    with suppress(ValueError, LookupError, TypeError):  # The command that needs it reports it.
+        if "format" not in (attempt := json.loads(path.read_bytes())):
+            label = attempt["label"]
+            from_canvas = label["system"] == "canvas"
+            label["late"] = label["late"] if from_canvas else label["late"] or None
+            label["anonymous"] = simplify(label["name"]) == "participant"
+            name = "feedback.ipynb" if from_canvas else "feedback.html"
+            _back_up(course, path)
+            write_whole(
+                path, json.dumps(attempt | {"routes": [label["route"] + name], "format": 2})
+            )
 
 
 def _convert_marks(assignment: Assignment) -> None:

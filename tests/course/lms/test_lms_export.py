@@ -17,7 +17,7 @@ from lrcourse.lms.columns import read_number
 from lrcourse.lms.import_file import import_file
 from lrcourse.marking.final.score import FinalScore, State
 from lrcourse.model.folder import Assignment, Course
-from lrcourse.store.roster import Roster
+from lrcourse.store.sheets import load_sheets
 
 from .lms_class import ENTRIES, IDS, NAME, PEOPLE, STATUS, TIMES, Instructor, table, zipped
 
@@ -51,8 +51,8 @@ def start(graded, tmp_path):
         shutil.rmtree(me.root / "submitted")
         me.configure(DUE)
         me.enrol(system, **options)
-        settle = ["--match", "501=achen"] * (system == "brightspace")
-        me.collect(dict.fromkeys(ENTRIES[system], work), *settle)
+        answer = ["--match", "501=achen"] * (system == "brightspace")
+        me.collect(dict.fromkeys(ENTRIES[system], work), *answer)
         if marked:
             me.classroom.mark("d_ore", graded.written, graded.written_points)
         return me
@@ -240,15 +240,12 @@ def test_several_assignments_never_send_an_empty_cell(start):
     me = start("canvas")
     course = Course.find(me.root)
     [ours], quiz = course.assignments([NAME]), Assignment(course, "Quiz")
-    roster, done, waits = (
-        Roster.load(course),
-        FinalScore(State.GRADED, 10, 5),
-        FinalScore(State.REVIEW, 10),
-    )
+    sheets = load_sheets(course)
+    done, waits = FinalScore(State.GRADED, 10, 5), FinalScore(State.REVIEW, 10)
 
     def sent(in_quiz):
         final_scores = {ours: {"achen": done, "mvos": done}, quiz: in_quiz}
-        table, remarks = import_file(roster, roster.sheet("canvas"), final_scores)
+        table, remarks = import_file(sheets[0], sheets, final_scores)
         return [[row[3], *row[5:]] for row in table[2:]], remarks
 
     table, [remark] = sent({"achen": done, "mvos": waits})

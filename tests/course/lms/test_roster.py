@@ -126,7 +126,7 @@ def test_a_later_list_adds_and_updates_and_loses_nobody(me):
         ("username,name\n,Ada Li", "line 2 has no username"),
         ("username,name\nada,Li, Ada", "line 2 has more cells"),
         ('username,name\nada,"Ada\nbo,Bo', "line 2 has a stray or unclosed quote"),
-        ("username,name\nada,Ada Li\nADA,Ada Ek", "lines 2 and 3 differ"),
+        ("username,name\nada,Ada Li\nADA,Ada Ek", "line 2 and line 3 differ"),
         (table("worksheet", times={"achen": "3/4/26 10:15"}), "line 2 has the time"),
     ],
 )

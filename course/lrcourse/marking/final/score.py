@@ -1,14 +1,13 @@
-"""Where each student stands in an assignment. Every export and report starts from this."""
+"""Work out each student's final score for an assignment, or why there is none yet."""
 
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from enum import StrEnum, auto
 from functools import cached_property
 
-from lrcourse.lms.groups import Groups
-from lrcourse.marking.final.teammates import sign_of_groups
+from lrcourse.marking.final.facts import ClassFacts
 from lrcourse.marking.final.timing import Timing
-from lrcourse.marking.final.unsettled import Unsettled
+from lrcourse.marking.final.uncollected import Uncollected
 from lrcourse.model.deadlines import Lateness, Unknown, has_passed
 from lrcourse.model.errors import CourseError
 from lrcourse.model.folder import Assignment, is_text
@@ -19,7 +18,6 @@ from lrcourse.notebook.submission import fingerprint
 from lrcourse.store import attempts
 from lrcourse.store.marks import load_marks
 from lrcourse.store.results import StoredResults
-from lrcourse.store.roster import Roster
 from lrcourse.store.students import student_ids
 
 
@@ -52,16 +50,13 @@ class FinalScore:
     penalty: float = 0  # In points.
     unmarked: float = 0  # The points that were left out of both `score` and `points`.
     folder: str = ""  # The id that the work lies under, which may be a teammate's.
-    why: str = ""  # What the state leaves unsaid, as a sentence.
+    why: str = ""  # More about the state, as a sentence.
     outdated_days_late: bool = False
     has_due_date: bool = True
 
 
-def final_scores(
-    assignment: Assignment, *, without_unmarked: bool = False
-) -> dict[str, FinalScore]:
-    """Return the standing of everyone in the course, in order of id."""
-    of_class = _Class(assignment, without_unmarked)
+def final_scores(facts: ClassFacts, *, without_unmarked: bool) -> dict[str, FinalScore]:
+    of_class = _Class(facts, without_unmarked)
     return {student: of_class.final(student) for student in of_class.students()}
 
 
@@ -70,22 +65,15 @@ def exercise_points(assignment: Assignment) -> dict[str, float]:
 
 
 class _Class:
-    def __init__(self, assignment: Assignment, without_unmarked: bool) -> None:
-        self.assignment, self.without_unmarked = assignment, without_unmarked
+    def __init__(self, facts: ClassFacts, without_unmarked: bool) -> None:
+        assignment = self.assignment = facts.assignment
+        self.roster, self.lms, self.groups = facts.roster, facts.lms, facts.groups
+        self.group_sign, self.without_unmarked = facts.sign_of_groups, without_unmarked
         self.terms = assignment.course.settings.of(assignment.name)
-        self.roster = Roster.load(assignment.course)
         self.handed_in = set(assignment.students())
         self.results = StoredResults(assignment)
         self.points = sum(exercise_points(assignment).values())
-        self.groups = Groups(assignment, self.roster)
-        held = {
-            student: attempt
-            for student in sorted(self.handed_in)
-            if (attempt := attempts.read_attempt(assignment.submitted(student)))
-        }
-        self.timing = Timing(assignment, self.groups)
-        self.unsettled = Unsettled(assignment, self.roster, self.groups, held)
-        self.group_sign = sign_of_groups(assignment, self.roster, self.groups, held)
+        self.timing, self.uncollected = Timing(facts), Uncollected(facts)
 
     def students(self) -> list[str]:
         course, terms = self.assignment.course, self.terms
@@ -95,21 +83,22 @@ class _Class:
         known.update(student_ids(course), self.roster.students)
         # An anonymous id belongs to one assignment.
         students = {each for each in known if is_text(each) and not is_anonymous(each)}
-        students |= self.handed_in | self.groups.worksheet.by_student.keys() - {""}
+        students |= self.handed_in | self.lms.students.keys()
         _check_ids(self.assignment, [*terms.extensions, *terms.days_late, *terms.excused], students)
         return sorted(students - self.groups.revealed.keys())
 
     def final(self, student: str) -> FinalScore:
         sharing = self.groups.sharing(student)
         folders = [each for each in sharing if each in self.handed_in]
-        if student in self.terms.excused:
+        in_lms = self.lms.students.get(student)
+        if student in self.terms.excused or (in_lms and in_lms.excused):
             result = self.results.of(folders[0]) if folders else None
             return FinalScore(
                 State.EXCUSED, self.points, result=result, folder=min(folders or [""])
             )
         if not folders:
             return self._without_work(student)
-        if why := self.unsettled.may_replace_work(sharing, folders):
+        if why := self.uncollected.may_replace_work(sharing, folders):
             return FinalScore(State.UNMATCHED, self.points, why=why)
         found = [self._with_work(folder) for folder in folders]
         graded = [each for each in found if each.state is State.GRADED]
@@ -164,7 +153,7 @@ class _Class:
             return FinalScore(State.REMOVED, points)
         if student in self.roster.students and self.roster.students[student].gone:
             return FinalScore(State.LEFT, points)
-        if why := self.unsettled.may_have_work(sharing):
+        if why := self.uncollected.may_have_work(sharing):
             return FinalScore(State.UNMATCHED, points, why=why)
         if not sure and self._has_anonymous_work and not is_anonymous(student):
             return FinalScore(State.ANONYMOUS, points)
@@ -174,7 +163,7 @@ class _Class:
             return FinalScore(State.NOT_DUE, points)
         if not passed or not self.handed_in:  # If nobody has any work, it has not been collected.
             return FinalScore(State.MISSING, points, has_due_date=bool(dates))
-        if False in passed or (not sure and self.timing.moodle_still_waits(student)):
+        if False in passed or (not sure and self.timing.lms_still_waits(student)):
             return FinalScore(
                 State.HOW_LATE, points, lateness=Lateness(0, None, Unknown.DATES_DIFFER)
             )

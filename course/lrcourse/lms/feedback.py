@@ -1,56 +1,50 @@
-"""Zip the feedback pages under the names by which the LMS hands them out."""
+"""Give the feedback pages the names and formats in which an LMS hands them out."""
 
 import io
 import json
 import re
 import zipfile
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
+from lrcourse.lms.system import System
 from lrcourse.marking.final.score import FinalScore, State
+from lrcourse.model.files import write_whole
 from lrcourse.model.folder import Assignment
 from lrcourse.notebook.submission import NOTEBOOK_NAME
 from lrcourse.pages.feedback import Feedback
 from lrcourse.store.attempts import read_attempt
 
 
-def write_feedback(
-    path: Path, system: str, assignment: Assignment, final_scores: dict[str, FinalScore]
-) -> tuple[list[str], list[str]]:
-    """Zip the pages of finished work. Return who has one, and who the LMS cannot reach."""
-    authors = defaultdict(list)
+def feedback_pages(
+    assignment: Assignment, final_scores: dict[str, FinalScore]
+) -> Iterator[tuple[str, list[str], str]]:
+    """Yield the folder, the authors and the page of each piece of work that is fully marked."""
+    authors, pages = defaultdict(list), Feedback(assignment)
     for student, final in final_scores.items():
         if final.state is not State.REVIEW:
             authors[final.folder].append(student)
+    for folder, students in authors.items():
+        if result := final_scores[students[0]].result:
+            yield folder, students, pages.page(", ".join(students), result)
+
+
+def write_feedback_zip(
+    path: Path, lms: System, assignment: Assignment, final_scores: dict[str, FinalScore]
+) -> tuple[list[str], list[str]]:
+    """Return who has a page in the zip, and who the LMS cannot reach."""
     sent: list[str] = []
     unreachable: list[str] = []
-    pages = Feedback(assignment)
-    draft = path.with_name(f".{path.name}.draft")
-    try:
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
-            for folder, students in authors.items():
-                if not (result := final_scores[students[0]].result):
-                    continue
-                page = pages.page(", ".join(students), result)
-                names = _names(system, assignment, folder, students)
-                files = {name: data for name in names if (data := _as_file(name, page))}
-                for name, data in files.items():
-                    archive.writestr(name, data)
-                (sent if files else unreachable).extend(students)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with zipfile.ZipFile(zipped := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for folder, students, page in feedback_pages(assignment, final_scores):
+            names = lms.feedback_names(read_attempt(assignment.submitted(folder)), students)
+            files = {name: data for name in names if (data := _as_file(name, page))}
+            for name, data in files.items():
+                archive.writestr(name, data)
+            (sent if files else unreachable).extend(students)
+    write_whole(path, zipped.getvalue())
     return sent, unreachable
-
-
-def _names(system: str, assignment: Assignment, folder: str, students: list[str]) -> list[str]:
-    if system == "blackboard":  # It takes no zip, so these are named to be found.
-        return [f"{student}_feedback.html" for student in students]
-    attempt = read_attempt(assignment.submitted(folder))
-    if not attempt or attempt.label.system != system:
-        return []
-    usual = "feedback.ipynb" if system == "canvas" else "feedback.html"
-    return list(attempt.routes) or [attempt.label.route + usual]
 
 
 def _as_file(name: str, page: str) -> bytes:

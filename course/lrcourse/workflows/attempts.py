@@ -1,46 +1,66 @@
-"""Record what the instructor says of one attempt: that it counts, or how late it is."""
+"""List a student's attempts, and record which one counts or that it was on time."""
 
 from pathlib import Path
 
-from lrcourse.lms.groups import Groups
+from lrcourse.lms.groups import load_groups
 from lrcourse.lms.ordering import oldest_first
 from lrcourse.model.errors import CourseError
 from lrcourse.model.folder import Assignment
+from lrcourse.model.names import is_id
 from lrcourse.store import attempts
 from lrcourse.store.arrival import arrival, attempt_in, held_id
 from lrcourse.store.attempts import Attempt
-from lrcourse.store.decisions import DaysLate, Decisions
-from lrcourse.store.roster import Roster
+from lrcourse.store.decisions import Decisions, save_days_late
+from lrcourse.store.doubts import load_doubts, save_doubts
 
 
 def all_attempts(assignment: Assignment, student: str) -> dict[Attempt, Path]:
     """Return each of a student's attempts with its folder, the oldest first."""
     folders = [*attempts.earlier_folders(assignment, student), assignment.submitted(student)]
     found = {each: folder for folder in folders if (each := attempt_in(assignment, folder))}
-    return {attempt: found[attempt] for attempt in oldest_first(list(found))}
+    zone = assignment.course.settings.zone(assignment.name)
+    return {attempt: found[attempt] for attempt in oldest_first(list(found), zone)}
 
 
-def choose(assignment: Assignment, roster: Roster, student: str, number: int | None) -> None:
+def decide(
+    assignment: Assignment, student: str | None, use: int | str | None, keep_days_late: bool
+) -> list[str]:
+    """Record what the instructor says of a student. Return their folder, or with none, all."""
+    groups, folders = load_groups(assignment), assignment.students()
+    save_days_late(groups)
+    if not student:
+        return folders
+    folder = groups.folder(student)
+    if not (folder in folders or is_id(folder)) or not all_attempts(assignment, folder):
+        raise CourseError(f"{student!r} has no work for {assignment.name}.")
+    if use:
+        _choose(assignment, folder, use if isinstance(use, int) else None)
+    if keep_days_late:
+        save_days_late(groups, renew=folder)
+    return [folder]
+
+
+def _choose(assignment: Assignment, student: str, number: int | None) -> None:
     """Make an attempt count from now on. With no number, the latest counts again."""
     found = list(all_attempts(assignment, student).items())
     if number and number > len(found):
         raise CourseError(f"{student} has no attempt {number}: the last is {len(found)}.")
     attempt, folder = found[number - 1 if number else -1]
-    decisions = Decisions.load(assignment)
+    decisions, doubts = Decisions.load(assignment), load_doubts(assignment)
     decisions.chosen.pop(student, None)
     if number:
         decisions.chosen[student] = attempt.id
-        for doubt in roster.unsettled(assignment.name):
-            doubt.skipped = doubt.candidates == [student]
-        roster.save(assignment.course)
+        for doubt in doubts:
+            doubt.skipped |= doubt.candidates == [student]
+        save_doubts(assignment, doubts)
     decisions.save(assignment)
     if folder != assignment.submitted(student):
         with attempts.collecting(assignment):
             attempts.bring_back(assignment, student, folder)
 
 
-def call_on_time(assignment: Assignment, students: list[str]) -> list[str]:
-    """Take the work that is held, and has no time or late mark, as on time. Return whose."""
+def take_as_on_time(assignment: Assignment, students: list[str]) -> list[str]:
+    """Do so for the work that is held, and has no time or late mark. Return whose."""
     decisions, zone = Decisions.load(assignment), assignment.course.settings.zone(assignment.name)
     untimed = []
     for student in students:
@@ -50,19 +70,3 @@ def call_on_time(assignment: Assignment, students: list[str]) -> list[str]:
             untimed.append(student)
     decisions.save(assignment)
     return untimed
-
-
-def tie_days_late(assignment: Assignment, groups: Groups, again: str = "") -> Decisions:
-    """Tie each new value of `days_late` to the attempt held. `again` renews a folder's."""
-    decisions = Decisions.load(assignment)
-    tied = {}
-    for student, days in assignment.course.settings.of(assignment.name).days_late.items():
-        old, folder = decisions.days_late.get(student), groups.folder(student)
-        if old and old.days == days and folder != again:
-            tied[student] = old
-        elif attempt := held_id(assignment, folder):
-            tied[student] = DaysLate(days, attempt)
-    if tied != decisions.days_late:
-        decisions.days_late = tied
-        decisions.save(assignment)
-    return decisions

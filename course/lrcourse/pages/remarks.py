@@ -108,7 +108,7 @@ def _of_lateness(name: str, unknown: Unknown) -> tuple[str, str]:
             "Put the LMS's timezone at the top of course.toml.",
         ),
         Unknown.DATES_DIFFER: (
-            "left empty, as course.toml, Moodle or nbgrader's gradebook differ on their due date",
+            "left empty, as course.toml, the LMS or nbgrader's gradebook differ on their due date",
             f"Correct the date that is wrong, or give their days_late, or put {ignore} {place}.",
         ),
     }[unknown]
