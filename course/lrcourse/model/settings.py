@@ -1,29 +1,47 @@
 """Read `course.toml`."""
 
 import tomllib
-from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, is_dataclass
 from datetime import UTC, date, datetime, time, tzinfo
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, get_args, get_origin
 from zoneinfo import ZoneInfo, available_timezones
+
+import msgspec
+from msgspec import Meta
 
 from lrcourse.model.errors import CourseError
 
 
+def _between(least: float, most: float) -> Meta:
+    return Meta(ge=least, le=most, description=f"a number from {least} to {most}")
+
+
+# Each description completes the message "<key> must be ...".
+_Text = Annotated[str, Meta(description="text in quotes")]
+_Flag = Annotated[bool, Meta(description="true or false")]
+_Days = Annotated[float, _between(0, 1000)]
+_Ids = Annotated[tuple[str, ...], Meta(description='a list of ids in quotes, such as ["ada"]')]
+_Groups = Annotated[
+    str | dict[str, tuple[str, ...]],
+    Meta(description='a file\'s name, or like { "Team A" = ["ada", "bo"] }'),
+]
+
+
 @dataclass(frozen=True)
 class Limits:
-    """What one call or statement of a student's may use."""
+    """What one call or statement of a student's may use. With less, a right answer could fail."""
 
-    seconds: float = 4
-    memory_mb: float = 1024
+    seconds: Annotated[float, _between(0.5, 600)] = 4.0
+    memory_mb: Annotated[float, _between(256, 65536)] = 1024.0
 
 
 @dataclass(frozen=True)
 class LatePolicy:
-    grace_minutes: float = 0
-    percent_per_day: float = 0
-    max_percent: float = 100
+    grace_minutes: Annotated[float, _between(0, 10080)] = 0
+    percent_per_day: Annotated[float, _between(0, 100)] = 0
+    max_percent: Annotated[float, _between(0, 100)] = 100
 
 
 @dataclass(frozen=True)
@@ -31,20 +49,20 @@ class Terms:
     """One `[assignments.<name>]` section. Every time in it has a zone."""
 
     due: datetime | None = None
-    reveal: bool = False  # Whether feedback shows the fixed answers.
-    extensions: dict[str, datetime | float] = field(default_factory=dict)  # A date, or days.
-    days_late: dict[str, float] = field(default_factory=dict)
-    excused: tuple[str, ...] = ()
-    column: str = ""  # Its title in the LMS's gradebook, and what it is out of there.
-    out_of: float | None = None
-    groups: str | dict[str, tuple[str, ...]] = ""  # A file's name, or the members by group.
-    missing_is_zero: bool = False  # Also where there are signs that the work is somewhere else.
-    only_these_dates: bool = False  # Due dates in Moodle and nbgrader's gradebook play no part.
+    reveal: _Flag = False  # Whether feedback shows the fixed answers.
+    extensions: dict[str, datetime | _Days] = field(default_factory=dict)
+    days_late: dict[str, _Days] = field(default_factory=dict)
+    excused: _Ids = ()
+    column: _Text = ""  # Its title in the LMS's gradebook, and what it is out of there.
+    out_of: Annotated[float, _between(0.01, 100000)] = 0
+    groups: _Groups = ""
+    missing_is_zero: _Flag = False  # Also where there are signs that the work is somewhere else.
+    only_these_dates: _Flag = False  # Due dates in the LMS and nbgrader's gradebook are ignored.
 
 
 @dataclass(frozen=True)
 class Settings:
-    title: str = "Linear regression"
+    title: _Text = "Linear regression"
     limits: Limits = field(default_factory=Limits)
     timezone: ZoneInfo | None = None
     late: LatePolicy = field(default_factory=LatePolicy)
@@ -59,98 +77,70 @@ class Settings:
         return self.timezone or (due and due.tzinfo) or UTC
 
 
-_RANGES = {
-    "seconds": (0.5, 600),  # Below these two a right answer could fail.
-    "memory_mb": (256, 65536),
-    "grace_minutes": (0, 10080),
-    "percent_per_day": (0, 100),
-    "max_percent": (0, 100),
-    "out_of": (0.01, 100000),
-    "days": (0, 1000),
-}
-
-
 def read_settings(path: Path) -> Settings:
     try:
-        settings = _settings(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        zone = next((_zone(table[key]) for key in table if key.lower() == "timezone"), None)
+        settings: Settings = _read("", table, Settings, zone)
+        names = sorted(folder.name for folder in path.parent.glob("source_notebooks/[!.]*/"))
+        for name, terms in settings.assignments.items():
+            _check_terms(name, terms, names)
     except UnicodeDecodeError:
         raise CourseError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise CourseError(f"{path} is not valid TOML: {error}.") from None
     except ValueError as error:
         raise CourseError(f"{path}: {error}.") from None
-    names = sorted(folder.name for folder in path.parent.glob("source_notebooks/[!.]*/"))
-    for name in settings.assignments:
-        if names and name not in names:
-            raise CourseError(
-                f"{path} has a section for {name!r}, which is not an assignment. Fix or remove "
-                f"it. There is: {', '.join(names)}."
-            )
     return settings
 
 
-def _settings(table: dict[str, Any]) -> Settings:
-    table = _known(table, Settings, "at the top")
-    zone = _zone(table["timezone"]) if "timezone" in table else None
-    sections = _section(table.get("assignments", {}), "assignments")
-    return Settings(
-        _typed("title", table.get("title", Settings.title), str, "text in quotes"),
-        Limits(**_numbers(table, "limits", Limits)),
-        zone,
-        LatePolicy(**_numbers(table, "late", LatePolicy)),
-        {name: _terms(f"assignments.{name}", value, zone) for name, value in sections.items()},
-    )
+def _read(key: str, value: Any, kind: Any, zone: ZoneInfo | None) -> Any:
+    """Convert one value at a time, as msgspec's own messages leave out the keys of a dict."""
+    if is_dataclass(kind) or get_origin(kind) is dict:
+        return _section(key, value, kind, zone)
+    choices = get_args(kind)
+    if ZoneInfo in choices:
+        return zone
+    if datetime in choices:
+        if _Days not in choices or isinstance(value, str | date):
+            return _moment(key, value, zone)
+        kind = _Days
+    with suppress(msgspec.ValidationError):
+        return msgspec.convert(value, kind)
+    if kind is _Days and isinstance(value, dict):  # TOML splits an unquoted ada.li at the dot.
+        raise ValueError(f'in {key}, put an id with a dot in quotes, as in "ada.li"')
+    raise ValueError(f"{key} must be {get_args(kind)[1].description}, not {value!r}")
 
 
-def _terms(name: str, section: Any, zone: ZoneInfo | None) -> Terms:
-    def days(key: str, value: Any) -> float:
-        return _number(key, value, "days")
+def _section(name: str, table: Any, kind: Any, zone: ZoneInfo | None) -> Any:
+    if not isinstance(table, dict):
+        raise ValueError(f"{name} must be a [{name}] section, not {table!r}")
+    if get_origin(kind) is dict:
+        return {key: _read(f"{name}.{key}", table[key], get_args(kind)[1], zone) for key in table}
+    place = f"under [{name}]" if name else "at the top"
+    kinds, values = {each.name: each.type for each in fields(kind)}, {}
+    for typed, value in table.items():
+        if (key := typed.lower()) in values:
+            raise ValueError(f"{key} is given twice {place}, in different letter case")
+        if key not in kinds and key in {"title", "timezone"}:
+            raise ValueError(f"{typed} belongs at the top, above the first [section]")
+        if key not in kinds:
+            raise ValueError(f"{typed!r} is not a setting {place}; there are {', '.join(kinds)}")
+        values[key] = _read(f"{name}.{key}".lstrip("."), value, kinds[key], zone)
+    return kind(**values)
 
-    def extension(key: str, value: Any) -> datetime | float:
-        return _moment(key, value, zone) if isinstance(value, str | date) else days(key, value)
 
-    def by_student(key: str, value: Any, read: Callable[[str, Any], Any]) -> dict[str, Any]:
-        # TOML splits an unquoted ada.lovelace at the dot.
-        found = {}
-        for who, given in _section(value, key).items():
-            if isinstance(given, dict):
-                raise ValueError(f'in {key}, put an id with a dot in quotes, as in "{who}.x"')
-            found[who] = read(f"{key}.{who}", given)
-        return found
-
-    def students(key: str, value: Any) -> tuple[str, ...]:
-        wanted = 'a list of ids in quotes, such as ["ada"]'
-        return tuple(_typed(key, who, str, wanted) for who in _typed(key, value, list, wanted))
-
-    def groups(key: str, value: Any) -> str | dict[str, tuple[str, ...]]:
-        if isinstance(value, str):
-            return value
-        table = _typed(key, value, dict, 'a file\'s name, or like { "Team A" = ["ada", "bo"] }')
-        return {group: students(f"{key}.{group}", members) for group, members in table.items()}
-
-    def flag(key: str, value: Any) -> Any:
-        return _typed(key, value, bool, "true or false")
-
-    readers: dict[str, Callable[[str, Any], Any]] = {
-        "due": lambda key, value: _moment(key, value, zone),
-        "reveal": flag,
-        "extensions": lambda key, value: by_student(key, value, extension),
-        "days_late": lambda key, value: by_student(key, value, days),
-        "excused": students,
-        "column": lambda key, value: _typed(key, value, str, "text in quotes"),
-        "out_of": lambda key, value: _number(key, value, "out_of"),
-        "groups": groups,
-        "missing_is_zero": flag,
-        "only_these_dates": flag,
-    }
-    given = _known(_section(section, name), Terms, f"under [{name}]")
-    terms = Terms(**{key: readers[key](f"{name}.{key}", value) for key, value in given.items()})
+def _check_terms(name: str, terms: Terms, assignments: list[str]) -> None:
+    if assignments and name not in assignments:
+        raise ValueError(
+            f"there is a section for {name!r}, which is not an assignment. Fix or remove it. "
+            f"There is: {', '.join(assignments)}"
+        )
     for who, until in terms.extensions.items():
         if terms.due is None:
-            raise ValueError(f"[{name}] has extensions, but no due date to extend")
+            raise ValueError(f"[assignments.{name}] has extensions, but no due date to extend")
         if isinstance(until, datetime) and until < terms.due:
-            raise ValueError(f"{name}.extensions.{who} is before the due date")
-    return terms
+            raise ValueError(f"assignments.{name}.extensions.{who} is before the due date")
 
 
 def _moment(key: str, value: Any, zone: ZoneInfo | None) -> datetime:
@@ -181,38 +171,3 @@ def _zone(name: Any) -> ZoneInfo:
             if known.lower() == str(name).lower().replace(" ", "_"):
                 return ZoneInfo(known)
     raise ValueError(f'timezone must be a name such as "America/New_York", not {name!r}')
-
-
-def _numbers(table: dict[str, Any], name: str, kind: type) -> dict[str, float]:
-    given = _known(_section(table.get(name, {}), name), kind, f"under [{name}]")
-    return {key: _number(key, value, key) for key, value in given.items()}
-
-
-def _number(key: str, value: Any, measure: str) -> float:
-    least, most = _RANGES[measure]
-    if type(value) not in (int, float) or not least <= value <= most:
-        raise ValueError(f"{key} must be a number from {least} to {most}, not {value!r}")
-    return value  # type: ignore[no-any-return]
-
-
-def _typed(key: str, value: Any, kind: type, wanted: str) -> Any:
-    if not isinstance(value, kind):
-        raise ValueError(f"{key} must be {wanted}, not {value!r}")
-    return value
-
-
-def _section(value: Any, name: str) -> dict[str, Any]:
-    return dict(_typed(name, value, dict, f"a [{name}] section"))
-
-
-def _known(table: dict[str, Any], kind: type, place: str) -> dict[str, Any]:
-    keys = [each.name for each in fields(kind)]
-    lowered = {key.lower(): value for key, value in table.items()}
-    if len(lowered) < len(table):
-        raise ValueError(f"a setting is given twice {place}, in different letter case")
-    for key in table:
-        if key.lower() not in keys and key.lower() in {"title", "timezone"}:
-            raise ValueError(f"{key} belongs at the top, above the first [section]")
-        if key.lower() not in keys:
-            raise ValueError(f"{key!r} is not a setting {place}; there are {', '.join(keys)}")
-    return lowered
