@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 
 import nbformat
 import pytest
+from filelock import FileLock
 from nbconvert.filters import markdown2html
 from nbgrader.api import Gradebook
 
@@ -477,3 +478,57 @@ def test_the_course_folders_name_changes_no_export(start, name):
     assert me.rows("--to=moodle", "--feedback", "back.zip") == before
     assert len(zipfile.ZipFile(me.root / "back.zip").namelist()) == 2
     assert list(me.root.parent.iterdir()) == [me.root]
+
+
+def test_export_saves_nothing_while_another_command_has_the_lock(start):
+    me = start("blackboard")
+    me.configure(DUE + "days_late.d_ore = 2")
+    decisions = me.root / "attempts" / f"{NAME}.json"
+    with FileLock(me.root / ".lock"):
+        assert me.shares()["d_ore"][0] == 0.8
+    assert not decisions.exists()
+    assert me.shares()["d_ore"][0] == 0.8
+    assert decisions.exists()
+
+
+def test_nbgraders_times_are_copies_of_the_attempts(start):
+    me = start("blackboard")
+    stamp = me.root / "submitted/d_ore" / NAME / "timestamp.txt"
+    stamp.write_text("2026-03-01 08:00:00.000000 UTC")
+    assert me.shares()["d_ore"][0] == 0.9
+    (me.root / "course.toml").write_text('timezone = "Asia/Tokyo"')
+    me.classroom.grade()
+    assert stamp.read_text() == "2026-03-04 00:05:00.000000 UTC"
+    with Gradebook(f"sqlite:///{me.root / 'gradebook.db'}") as book:
+        assert book.find_submission(NAME, "d_ore").timestamp == datetime(2026, 3, 4, 0, 5)
+
+
+RECORDS = [
+    "roster.json",
+    "lms/sheets.json",
+    f"lms/{NAME}/doubts.json",
+    f"attempts/{NAME}.json",
+    f"submitted/d_ore/{NAME}/.collected.json",
+]
+
+
+def test_a_damaged_record_is_named_and_left_as_it_is(start):
+    me = start("moodle")
+    me.run("attempts", NAME, "d_ore", "--use", 1)
+    cases = [(name, cut) for name in RECORDS for cut in (b"", b'{"format": 2, "', b"[]", b"\xff")]
+    for name, old, new in [
+        (RECORDS[0], b'"gone": false', b'"gone": "no"'),
+        (RECORDS[1], b'"Grade", ', b""),
+        (RECORDS[1], b'"students": ["achen", ', b'"students": ['),
+        (RECORDS[4], b'"time": "2026', b'"time": "March'),
+    ]:
+        cases.append((name, (me.root / name).read_bytes().replace(old, new)))
+    for name, damaged in cases:
+        whole = (path := me.root / name).read_bytes()
+        path.write_bytes(damaged)
+        assert f"{path} is damaged. " in me.run("export", "--to=moodle", fails=True).err
+        assert f"{path} is damaged. " in me.run("collect", NAME, "the download.zip", fails=True).err
+        assert path.read_bytes() == damaged
+        path.write_bytes(whole)
+    me.run("collect", NAME, "the download.zip")
+    assert me.shares()["d_ore"][0] == 0.9

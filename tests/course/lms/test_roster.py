@@ -164,3 +164,11 @@ def test_a_name_that_two_code_pages_spell_differently_is_pointed_out(me):
     assert "Windows-1250" in me.roster(text, encoding="cp1250").err
     assert "Windows" not in me.roster(text).err
     assert students(me)["jd"].last == "Dvořák"
+
+
+def test_a_section_is_kept_until_a_list_gives_another(me):
+    me.roster(table("canvas"))
+    me.roster(table("blackboard"))
+    assert {student.section for student in students(me).values()} == {"A"}
+    assert "updated  mvos" in me.roster("Username,Section\nmvos,Friday").out
+    assert students(me)["mvos"].section == "Friday"
