@@ -17,6 +17,7 @@ dependencies:
   - pandas>=2.2
   - psutil>=5.9
   - pytest>=8.2
+  - requests>=2.32
   - scipy>=1.13
   - sqlalchemy>=2.1
   - sympy>=1.13
@@ -31,5 +32,6 @@ dependencies:
   - pip:
       # This checkout. On Linux it brings py-landlock and pyseccomp, which conda-forge lacks.
       - --editable .
+      - canvasapi>=3.6,<4
       - import-linter>=2.1
       - playwright>=1.45

@@ -27,6 +27,7 @@ For each assignment:
   lrcourse report 01_model                  what to teach again
 
 Or see it all at once with `lrcourse demo`. Each command has its own --help."""
+_CANVAS = "the course that `canvas` in course.toml names, with the token in CANVAS_TOKEN"
 
 
 def _positive(text: str) -> int:
@@ -104,8 +105,11 @@ def _parser() -> argparse.ArgumentParser:
         "Run it again whenever the class or the LMS's columns change: nothing is lost.",
         named=False,
     )
-    roster.add_argument(
+    source = roster.add_mutually_exclusive_group(required=True)
+    source.add_argument("--canvas", action="store_true", help=f"read it from {_CANVAS}")
+    source.add_argument(
         "file",
+        nargs="?",
         type=Path,
         metavar="FILE",
         help="a gradebook export from Canvas, Moodle, Blackboard or Brightspace, a Moodle grading "
@@ -122,9 +126,10 @@ def _parser() -> argparse.ArgumentParser:
     collect.add_argument(
         "path",
         type=Path,
-        metavar="PATH",
+        metavar="[PATH]",
         help="an LMS's zip, unzipped or not, or a folder with a subfolder or file for each student",
-    )
+    ).required = False  # With nargs="?", an option could not come before it.
+    collect.add_argument("--canvas", action="store_true", help=f"get the work from {_CANVAS}")
     answer = partial(collect.add_argument, action="append", default=[], metavar="KEY")
     answer("--match", type=_pair, metavar="KEY=STUDENT", help="say whose a listed entry is")
     answer("--take", help="collect a listed entry in spite of the doubt")
@@ -185,6 +190,12 @@ def _parser() -> argparse.ArgumentParser:
         choices=lms_names(),
         help="print that system's import file, made from the export that `roster` read",
     )
+    export.add_argument(
+        "--send",
+        action="store_true",
+        help=f"with --to canvas, show the changes, ask, and send grades and feedback to {_CANVAS}",
+    )
+    export.add_argument("--yes", action="store_true", help="with --send, do not ask")
     export.add_argument(
         "--feedback",
         type=Path,

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from lrcourse.commands import say
 from lrcourse.lms.collect import Answers
+from lrcourse.model.errors import CourseError
 from lrcourse.model.names import printable
 from lrcourse.store.doubts import Doubt, open_doubts
 from lrcourse.store.migrate import open_course
@@ -13,12 +14,24 @@ from lrcourse.workflows.collect import advice, collect_download, summary
 
 
 def run(
-    name: str, path: Path, match: list[tuple[str, str]], take: list[str], skip: list[str]
+    name: str,
+    path: Path | None,
+    canvas: bool,
+    match: list[tuple[str, str]],
+    take: list[str],
+    skip: list[str],
 ) -> None:
-    course = open_course(Path())
+    if canvas == bool(path):
+        raise CourseError("Name a download, or give --canvas, but not both.")
+    course, answers = open_course(Path()), Answers(dict(match), take, skip)
     [assignment] = course.assignments([name])
     with course.locked():
-        done = collect_download(assignment, path, Answers(dict(match), take, skip))
+        if path:
+            done = collect_download(assignment, path, answers)
+        else:
+            from lrcourse.workflows.canvas import collect_work  # Slow to import.
+
+            done = collect_work(assignment, answers)
     roster = Roster.load(course)
     lines = list(summary(assignment, roster, done))
     for doubt in open_doubts(assignment):

@@ -8,10 +8,15 @@ from lrcourse.store.migrate import open_course
 from lrcourse.workflows.roster import read_class_list
 
 
-def run(file: Path) -> None:
+def run(file: Path | None, canvas: bool) -> None:
     course = open_course(Path())
     with course.locked():
-        done = read_class_list(course, file)
+        if file and not canvas:
+            done = read_class_list(course, file)
+        else:
+            from lrcourse.workflows.canvas import read_class  # Slow to import.
+
+            done = read_class(course)
     width = max((len(name) for _, name, _ in done.changes), default=0)
     for change, name, student in done.changes:
         details = "  ".join(filter(None, (student.name, student.email, student.section)))

@@ -72,6 +72,8 @@ class Placer:
         ]
 
     def _place(self, upload: Upload, if_returned: Placement) -> Placed:
+        if stored := self._already_stored(upload):
+            return stored
         try:
             files, digest, other = self.unpacker.unpack(upload.entries)
         except SetAside as error:
@@ -111,6 +113,21 @@ class Placer:
         elif outcome is not Placement.RETURNED:
             attempts.make_current(assignment, student, new, files)
         return Placed(outcome, digest)
+
+    def _already_stored(self, upload: Upload) -> Placed | None:
+        """A time and a file number together identify an attempt, so it need not be read again."""
+        label, student = upload.label, upload.match.student
+        if not (student and label.time and label.order):
+            return None
+        held = attempts.read_attempt(self.assignment.submitted(student))
+        if not held or held.sharing != upload.sharing:
+            return None
+        earlier = map(attempts.read_attempt, attempts.earlier_folders(self.assignment, student))
+        for old in filter(None, (held, *earlier)):
+            outcome = compare(old, held, [], self.zone)
+            if old.label == label and outcome in {Placement.SAME, Placement.OLDER}:
+                return Placed(outcome, old.digest)
+        return None
 
     def _is_before_its_time(self, new: Attempt, held: Attempt | None) -> bool:
         """Say whether a download is older than the time that a sheet gives it."""

@@ -27,6 +27,13 @@ _Groups = Annotated[
     str | dict[str, tuple[str, ...]],
     Meta(description='a file\'s name, or like { "Team A" = ["ada", "bo"] }'),
 ]
+_CanvasCourse = Annotated[
+    str,
+    Meta(  # Plain HTTP would show the token to the network, so it is only for this machine.
+        pattern=r"^(https://[A-Za-z0-9.-]+|http://127\.0\.0\.1)(:\d+)?/courses/\d+([/?#]|$)",
+        description='like "https://canvas.example.edu/courses/1234"',
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -65,6 +72,7 @@ class Settings:
     title: _Text = "Linear regression"
     limits: Limits = field(default_factory=Limits)
     timezone: ZoneInfo | None = None
+    canvas: _CanvasCourse = ""
     late: LatePolicy = field(default_factory=LatePolicy)
     assignments: dict[str, Terms] = field(default_factory=dict, hash=False)
 
@@ -122,7 +130,7 @@ def _section(name: str, table: Any, kind: Any, zone: ZoneInfo | None) -> Any:
     for typed, value in table.items():
         if (key := typed.lower()) in values:
             raise ValueError(f"{key} is given twice {place}, in different letter case")
-        if key not in kinds and key in {"title", "timezone"}:
+        if key not in kinds and key in {"title", "timezone", "canvas"}:
             raise ValueError(f"{typed} belongs at the top, above the first [section]")
         if key not in kinds:
             raise ValueError(f"{typed!r} is not a setting {place}; there are {', '.join(kinds)}")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 
 from lrcourse.lms.collect import Answers, Collected, Download, collect
@@ -39,6 +40,9 @@ def collect_download(assignment: Assignment, path: Path, answers: Answers) -> Co
 
 
 def summary(assignment: Assignment, roster: Roster, done: Collected) -> Iterator[str]:
+    if not done.placed:
+        yield f"{assignment.name}: nobody has handed in yet."
+        return
     [(name, _)] = Counter(upload.label.system for upload, _ in done.placed).most_common(1)
     counts = Counter(result.outcome for _, result in done.placed)
     outcomes = ", ".join(f"{counts[x]} {words}" for x, words in _OUTCOMES.items() if counts[x])
@@ -62,5 +66,6 @@ def advice(assignment: Assignment, done: Collected) -> Iterator[str]:
     for name, count in Counter(label.system for label in labels if not label.time).items():
         if message := system(name).if_no_time:
             yield message.format(count=count)
-    if any(label.time for label in labels) and not assignment.course.settings.timezone:
+    times = [datetime.fromisoformat(label.time) for label in labels if label.time]
+    if not all(time.tzinfo for time in times) and not assignment.course.settings.timezone:
         yield "To make use of the download's times, put the LMS's timezone in course.toml."

@@ -29,7 +29,7 @@ def read_class_list(course: Course, file: Path) -> Enrolled:
     sheets = load_sheets(course)
     try:
         form, sheet, people = read_sheet(table := read_table(file))
-        done = _enrol(course, form, people)
+        done = enrol_people(course, form, people)
     except ValueError as error:
         raise CourseError(printable(f"{file} was not read: {error}.")) from None
     sheet.students = done.ids
@@ -46,7 +46,7 @@ def read_class_list(course: Course, file: Path) -> Enrolled:
     return done
 
 
-def _enrol(course: Course, form: SheetFormat, people: list[Person]) -> Enrolled:
+def enrol_people(course: Course, form: SheetFormat, people: list[Person]) -> Enrolled:
     roster, folders = Roster.load(course), student_folders(course)
     before = deepcopy(roster.students)
     ids = enrol(roster, form, people, folders)

@@ -96,12 +96,13 @@ class Instructor:
     def __init__(self, root):
         self.root = root
 
-    def run(self, *arguments, fails=False):
+    def run(self, *arguments, fails=False, prints_first=False):
+        """With `fails=None`, it may fail or not."""
         out, err = io.StringIO(), io.StringIO()
         with chdir(self.root), redirect_stdout(out), redirect_stderr(err):
             code = main([str(argument) for argument in arguments])
-        assert bool(code) == fails, err.getvalue()
-        assert not (fails and out.getvalue())
+        assert fails in (bool(code), None), err.getvalue()
+        assert prints_first or not (fails and out.getvalue())
         return SimpleNamespace(out=out.getvalue(), err=err.getvalue())
 
     def roster(self, rows, *, encoding="utf-8", delimiter=",", fails=False):

@@ -140,8 +140,9 @@ def test_a_stranger_does_not_pass_for_a_student_and_can_be_left_out(me):
     files = {f"HW_{x}_attempt_2026-03-03-13-10-00_x.ipynb": notebook(x) for x in ("d_ore", "mvos")}
     out = me.collect(files).out
     assert held(me) == {"mvos": "mvos"}
+    (me.root / "the download.zip").rename(me.root / "blackboard.zip")
     assert "Not collected" in me.collect({"ore.ipynb": notebook()}).out
-    me.collect(files, "--skip", "d_ore")
+    me.run("collect", NAME, "--skip", "d_ore", me.root / "blackboard.zip")
     assert "--skip d_ore" in out
     assert "Not collected" not in me.collect(files).out
 

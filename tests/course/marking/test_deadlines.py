@@ -126,6 +126,14 @@ def test_a_bad_term_is_named(read, text, cause):
         read(text)
 
 
+@pytest.mark.parametrize(
+    "address", ["http://canvas.example.edu/courses/1", "https://canvas.example.edu", "1234"]
+)
+def test_a_canvas_address_names_a_course_over_https(read, address):
+    with pytest.raises(CourseError, match="canvas must be like"):
+        read("", top=f'canvas = "{address}"')
+
+
 def test_a_due_date_needs_a_real_zone(read):
     with pytest.raises(CourseError, match="needs a time zone"):
         read("due = 2026-03-03", top="[assignments.one]")

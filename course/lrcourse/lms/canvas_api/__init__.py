@@ -1,0 +1,1 @@
+"""Exchange the class, its work and its grades with Canvas through its API."""
