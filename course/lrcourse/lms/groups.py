@@ -37,7 +37,7 @@ def load_groups(assignment: Assignment) -> Groups:
 
 
 def sign_of_groups(
-    roster: Roster, sheets: list[Sheet], groups: Groups, held: dict[str, Attempt]
+    roster: Roster, sheets: list[Sheet], groups: Groups, held: dict[str, Attempt | None]
 ) -> str:
     """Say which work came under a name that is not its student's, or return ""."""
     matched_by_hand = set()
@@ -47,9 +47,9 @@ def sign_of_groups(
         keys = each.keys(roster, groups.assignment.name).keys() - set(map(str.casefold, listed))
         matched_by_hand |= {(each.name, key) for key in keys}
     for student, attempt in held.items():
-        label, key = attempt.label, attempt.label.key.casefold()
-        if student not in roster.students or label.anonymous:
+        if not attempt or attempt.label.anonymous or student not in roster.students:
             continue
+        label, key = attempt.label, attempt.label.key.casefold()
         name = roster.students[student].name
         if label.name:  # It may be like Team A - Ada Li.
             has_two_names = " - " in label.name and " - " not in name

@@ -8,8 +8,9 @@ from lrcourse.model.folder import Assignment
 from lrcourse.store.attempts import OUR_FILES, TIMESTAMP, Attempt, Label, digest, read_attempt
 
 
-def arrival(folder: Path, zone: tzinfo) -> Arrival:
-    attempt = read_attempt(folder)
+def arrival(folder: Path, zone: tzinfo, attempt: Attempt | None = None) -> Arrival:
+    """A caller that has read the folder's record already passes it as `attempt`."""
+    attempt = attempt or read_attempt(folder)
     if attempt and attempt.label.time:
         return Arrival(read_time(attempt.label.time, zone), attempt.label.late)
     if (folder / TIMESTAMP).is_file():  # From nbgrader's exchange.

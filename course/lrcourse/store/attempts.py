@@ -66,10 +66,9 @@ def read_attempt(folder: Path) -> Attempt | None:
     return read_record(folder / RECORD, Attempt, "Remove it and collect again")
 
 
-def held_attempts(assignment: Assignment) -> dict[str, Attempt]:
-    """Return what `collect` put in each folder of `submitted/`."""
-    found = {each: read_attempt(assignment.submitted(each)) for each in assignment.students()}
-    return {student: attempt for student, attempt in found.items() if attempt}
+def held_attempts(assignment: Assignment) -> dict[str, Attempt | None]:
+    """Return each folder of `submitted/`, with its record if `collect` put it there."""
+    return {each: read_attempt(assignment.submitted(each)) for each in assignment.students()}
 
 
 def earlier(assignment: Assignment, student: str) -> Path:

@@ -18,7 +18,7 @@ def pass_on_time(assignment: Assignment, student: str) -> datetime | None:
     if not (stamp := _read(submitted / TIMESTAMP)):
         return None
     write_whole(assignment.autograded(student).with_name(TIMESTAMP), stamp)
-    time = arrival(submitted, assignment.course.settings.zone(assignment.name)).time
+    time = arrival(submitted, assignment.course.settings.zone(assignment.name), attempt).time
     return time and time.astimezone(UTC).replace(tzinfo=None)
 
 

@@ -16,6 +16,6 @@ class ClassFacts:
     roster: Roster
     lms: LmsFacts
     groups: Groups
-    held: dict[str, Attempt]  # What `collect` put in each folder of `submitted/`.
+    held: dict[str, Attempt | None]  # Each folder of `submitted/`, with `collect`'s record.
     decisions: Decisions
     sign_of_groups: str  # Why there may be groups that nobody has listed, as a sentence.

@@ -70,7 +70,7 @@ class _Class:
         self.roster, self.lms, self.groups = facts.roster, facts.lms, facts.groups
         self.group_sign, self.without_unmarked = facts.sign_of_groups, without_unmarked
         self.terms = assignment.course.settings.of(assignment.name)
-        self.handed_in = set(assignment.students())
+        self.handed_in = set(facts.held)
         self.results = StoredResults(assignment)
         self.points = sum(exercise_points(assignment).values())
         self.timing, self.uncollected = Timing(facts), Uncollected(facts)

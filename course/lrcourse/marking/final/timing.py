@@ -52,7 +52,7 @@ class Timing:
         policy, held = self.settings.late, self.facts.held.get(student)
         if given := self._days_late(student, current=True):
             return stated_lateness(dates, policy, min(given))
-        came = arrival(self.assignment.submitted(student), self.zone)
+        came = arrival(self.assignment.submitted(student), self.zone, held)
         if not dates.own and self.terms.only_these_dates:
             return Lateness(None if came.flagged else 0)
         needs_zone = held and held.label.time and not datetime.fromisoformat(held.label.time).tzinfo

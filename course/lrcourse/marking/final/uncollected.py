@@ -18,7 +18,8 @@ class Uncollected:
     def __init__(self, facts: ClassFacts) -> None:
         self.facts, assignment = facts, facts.assignment
         self.terms = assignment.course.settings.of(assignment.name)
-        self.collected_for = {student for held in facts.held.values() for student in held.sharing}
+        collected = filter(None, facts.held.values())
+        self.collected_for = {student for held in collected for student in held.sharing}
         doubts = load_doubts(assignment)
         still_open = [doubt for doubt in doubts if not doubt.skipped]
         self.named = {student for doubt in still_open for student in doubt.candidates}
