@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python>=3.11,<3.14
   - charset-normalizer>=3.3
-  - filelock>=3.12
+  - filelock>=3.16
   - ipython>=8.18
   - ipywidgets>=8.1
   - jinja2>=3.1

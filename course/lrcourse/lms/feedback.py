@@ -26,8 +26,10 @@ def feedback_pages(
         if final.state is not State.REVIEW:
             authors[final.folder].append(student)
     for folder, students in authors.items():
-        if result := final_scores[students[0]].result:
-            yield folder, students, pages.page(", ".join(students), result)
+        # A group shares one page, whose score is not that of a member who is excused.
+        counted = [x for x in students if final_scores[x].state is not State.EXCUSED] or students
+        if (final := final_scores[counted[0]]).result:
+            yield folder, counted, pages.page(", ".join(counted), final)
 
 
 def write_feedback_zip(

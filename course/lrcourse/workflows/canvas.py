@@ -8,13 +8,11 @@ from lrcourse.lms.canvas_api.connection import Connection
 from lrcourse.lms.canvas_api.reading import CanvasAssignment, read_people
 from lrcourse.lms.canvas_api.sending import Sender
 from lrcourse.lms.collect import Answers, Collected, Download, collect
-from lrcourse.lms.groups import load_groups
 from lrcourse.lms.matching import Matcher
 from lrcourse.lms.systems.canvas import Gradebook
 from lrcourse.model.errors import CourseError
 from lrcourse.model.folder import Assignment, Course
 from lrcourse.model.names import printable, some
-from lrcourse.store.decisions import save_days_late
 from lrcourse.workflows.export import scores
 from lrcourse.workflows.roster import Enrolled, enrol_people
 
@@ -44,8 +42,6 @@ def prepare_to_send(
 ) -> tuple[list[Sender], list[str]]:
     """Find what would change, and what to say about the scores. Nothing is sent yet."""
     canvas = Connection(course)
-    for assignment in assignments:
-        save_days_late(load_groups(assignment))
     found, messages = scores(assignments, without_unmarked)
     senders = [Sender(canvas, assignment, found[assignment]) for assignment in assignments]
     if len({sender.live.task.id for sender in senders}) < len(senders):

@@ -208,6 +208,7 @@ def test_canvas_feedback_opens_under_the_name_that_canvas_gives_it(start, graded
     work = (me.root / "submitted/achen" / NAME / f"{NAME}.ipynb").read_bytes()
     sent = zipped({"x.ipynb": work}) if name == "work.zip" else work
     me.collect({f"chenana_501_9005_{name}": sent, "chenana_501_9006_notes.pdf": ""})
+    me.classroom.grade()
     me.classroom.mark("achen", graded.written, 1, comment="$a$\n\n<script>x</script>")
     me.run("export", "--to=canvas", "--feedback", "back.zip")
     with zipfile.ZipFile(me.root / "back.zip") as archive:
@@ -401,6 +402,7 @@ def test_work_with_no_time_waits_until_one_command_calls_it_on_time(start, entry
     me.collect({entry: work})
     assert me.shares()["d_ore"] == (1, "")
     me.collect({entry: work, f"{entry}.pdf": "later"}, date=(2026, 3, 9, 0, 0, 0))
+    me.classroom.grade()
     assert me.shares()["d_ore"] == ("", "how_late")
 
 
@@ -466,7 +468,8 @@ def test_each_student_is_scored_out_of_what_their_release_held(start, graded):
     classroom.mark("mvos", "added", 0)
     assert [row[-1] for row in me.rows("--to=blackboard")[1:]] == ["45", "0", "45", "36"]
     assert me.rows()[1] == ["achen", "18", "18", "20", f"{NAME}: out of 20, as their release was"]
-    assert "Mean 21.8 and median 22.5, out of 25" in me.run("report").out
+    # The file above has a mean of 31.5 out of 50.
+    assert "Mean 15.8 and median 20.2, out of 25" in me.run("report").out
 
 
 @pytest.mark.parametrize("name", ["Stats 101?", "Fall%202026", "Stats [A]"])
@@ -489,6 +492,14 @@ def test_export_saves_nothing_while_another_command_has_the_lock(start):
     assert not decisions.exists()
     assert me.shares()["d_ore"][0] == 0.8
     assert decisions.exists()
+
+
+def test_grade_saves_which_attempt_a_new_days_late_is_for(start):
+    me = start("blackboard")
+    me.configure(DUE + "days_late.d_ore = 0")
+    me.classroom.grade()
+    saved = json.loads((me.root / "attempts" / f"{NAME}.json").read_bytes())
+    assert list(saved["days_late"]) == ["d_ore"]
 
 
 def test_nbgraders_times_are_copies_of_the_attempts(start):

@@ -1,5 +1,6 @@
 """Work out each student's final score for an assignment, or why there is none yet."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from enum import StrEnum, auto
@@ -55,9 +56,11 @@ class FinalScore:
     has_due_date: bool = True
 
 
-def final_scores(facts: ClassFacts, *, without_unmarked: bool) -> dict[str, FinalScore]:
-    of_class = _Class(facts, without_unmarked)
-    return {student: of_class.final(student) for student in of_class.students()}
+def final_scores(
+    facts: ClassFacts, stored: StoredResults, only: Container[str] | None, *, without_unmarked: bool
+) -> dict[str, FinalScore]:
+    of_class = _Class(facts, stored, without_unmarked)
+    return {x: of_class.final(x) for x in of_class.students() if only is None or x in only}
 
 
 def exercise_points(assignment: Assignment) -> dict[str, float]:
@@ -65,13 +68,13 @@ def exercise_points(assignment: Assignment) -> dict[str, float]:
 
 
 class _Class:
-    def __init__(self, facts: ClassFacts, without_unmarked: bool) -> None:
+    def __init__(self, facts: ClassFacts, stored: StoredResults, without_unmarked: bool) -> None:
         assignment = self.assignment = facts.assignment
         self.roster, self.lms, self.groups = facts.roster, facts.lms, facts.groups
         self.group_sign, self.without_unmarked = facts.sign_of_groups, without_unmarked
         self.terms = assignment.course.settings.of(assignment.name)
         self.handed_in = set(facts.held)
-        self.results = StoredResults(assignment)
+        self.results = stored
         self.points = sum(exercise_points(assignment).values())
         self.timing, self.uncollected = Timing(facts), Uncollected(facts)
 
