@@ -11,6 +11,7 @@ from itertools import chain, count
 from lrcourse.lms.download import ZIP_ERRORS, Entry, in_zip
 from lrcourse.model.errors import CourseError, SetAside
 from lrcourse.model.folder import Assignment
+from lrcourse.notebook.submission import is_other_work
 from lrcourse.store.attempts import OUR_FILES, digest
 
 MAX_FILES = 100  # In one submission.
@@ -18,8 +19,8 @@ MAX_SUBMISSION_BYTES = 200_000_000
 MAX_DOWNLOAD_BYTES = 10_000_000_000
 SPARE_DISK_BYTES = 100_000_000
 MAX_ZIP_DEPTH = 2
-MAX_SCRIPTS = 20  # From one zip or one student's subfolders. More is an installed package.
-MAX_SCRIPT_BYTES = 1_000_000
+MAX_OTHER_FILES = 20  # From one zip or one student's subfolders. More is an installed package.
+MAX_OTHER_BYTES = 8_000_000
 
 
 class Unpacker:
@@ -52,8 +53,8 @@ class Unpacker:
         return _with_safe_names(named), digest(data for _, data in named), other
 
     def _wanted(self, entries: list[Entry], depth: int) -> Iterator[tuple[Entry, bytes]]:
-        """Yield notebooks, zips and the student's own scripts, and all that is in no subfolder."""
-        scripts = []
+        """Yield notebooks, zips and the student's own scripts and documents, and all top files."""
+        others = []
         for entry in entries:
             if entry.is_zip and depth < MAX_ZIP_DEPTH:
                 data, inner = self._read(entry), []
@@ -63,9 +64,11 @@ class Unpacker:
                 yield from inner if has_notebook else [(entry, data)]
             elif entry.is_work or (depth == 0 and len(entry.parts) == 1):
                 yield entry, self._read(entry)
-            elif entry.is_script and self.given_folders.isdisjoint(entry.parts):
-                scripts += [entry] if 0 < entry.size <= MAX_SCRIPT_BYTES else []
-        for entry in sorted(scripts, key=lambda each: (len(each.parts), each.parts))[:MAX_SCRIPTS]:
+            elif is_other_work(entry.parts[-1]) and self.given_folders.isdisjoint(entry.parts):
+                others += [entry] if 0 < entry.size <= MAX_OTHER_BYTES else []
+        for entry in sorted(others, key=lambda each: (len(each.parts), each.parts))[
+            :MAX_OTHER_FILES
+        ]:
             yield entry, self._read(entry)
 
     def _read(self, entry: Entry) -> bytes:

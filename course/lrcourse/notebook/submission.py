@@ -116,6 +116,12 @@ def read_submission(folder: Path, released: list[Cell]) -> Submission:
     return Submission(worked or ours or notebooks, texts, names, problem)
 
 
+def is_other_work(name: str) -> bool:
+    """Tell whether a file is a script, a document or a picture that may hold an answer."""
+    own = name not in _NOT_THEIR_OWN and not NOTEBOOK_NAME.fullmatch(name)
+    return own and bool(_OTHER_WORK.fullmatch(name))
+
+
 def _definition(exercises: list[str]) -> re.Pattern[str]:
     names = "|".join(map(re.escape, exercises))
     return re.compile(rf"\b(def|import|as) +({names})\b|^({names}) *=", re.MULTILINE)
@@ -128,8 +134,7 @@ def _files_in(folder: Path) -> tuple[list[Path], list[Path]]:
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
         notebooks += [Path(inside, name) for name in names if NOTEBOOK_NAME.fullmatch(name)]
         if _NOT_THEIR_OWN.isdisjoint(Path(inside).parts[len(folder.parts) :]):
-            others = [name for name in {*names} - _NOT_THEIR_OWN if _OTHER_WORK.fullmatch(name)]
-            scripts += [Path(inside, x) for x in others if not NOTEBOOK_NAME.fullmatch(x)]
+            scripts += [Path(inside, name) for name in names if is_other_work(name)]
 
     def regular(paths: list[Path]) -> list[Path]:
         return sorted(path for path in paths if stat.S_ISREG(path.lstat().st_mode))

@@ -353,7 +353,7 @@ def test_a_students_own_scripts_are_kept_and_the_releases_are_not(me, shape):
     given_files = {f"w/lrlib/{number}.py": f"given = {number}" for number in range(120)}
     for name, text in given_files.items():
         (library / Path(name).name).write_text(text)
-    own = {"w/x.ipynb": notebook(), "w/deep/answers.py": "mine"}
+    own = {"w/x.ipynb": notebook(), "w/deep/answers.py": "mine", "w/why.pdf": "so"}
     files = {
         "zip": {"ada.zip": zipped(given_files | own)},
         "zip in a zip": {"ada.zip": zipped({"inner.zip": zipped(given_files | own)})},
@@ -361,7 +361,7 @@ def test_a_students_own_scripts_are_kept_and_the_releases_are_not(me, shape):
     }[shape] | {"bo.ipynb": notebook()}
     me.collect(files)
     kept = {path.name: path.read_text() for path in me.root.glob(f"submitted/ada/{NAME}/*.py")}
-    assert kept == {"answers.py": "mine"}
+    assert kept == {"answers.py": "mine", "why.pdf": "so"}
     (library / "1.py").write_text("a later release")
     assert "2 unchanged" in me.collect(files).out
 
