@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python>=3.11,<3.14
   - charset-normalizer>=3.3
-  - filelock>=3.12
+  - filelock>=3.16
   - ipython>=8.18
   - ipywidgets>=8.1
   - jinja2>=3.1
@@ -17,6 +17,7 @@ dependencies:
   - pandas>=2.2
   - psutil>=5.9
   - pytest>=8.2
+  - requests>=2.32
   - scipy>=1.13
   - sqlalchemy>=2.1
   - sympy>=1.13
@@ -31,5 +32,6 @@ dependencies:
   - pip:
       # This checkout. On Linux it brings py-landlock and pyseccomp, which conda-forge lacks.
       - --editable .
+      - canvasapi>=3.6,<4
       - import-linter>=2.1
       - playwright>=1.45

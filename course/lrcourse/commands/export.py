@@ -1,26 +1,15 @@
 """`lrcourse export`."""
 
-import io
 import sys
 from pathlib import Path
 
 from lrcourse.commands import say
 from lrcourse.model.errors import CourseError
 from lrcourse.model.files import write_whole
-from lrcourse.model.folder import Assignment
-from lrcourse.model.names import printable, some
+from lrcourse.model.folder import Assignment, Course
+from lrcourse.model.names import printable
 from lrcourse.store.migrate import open_course
-from lrcourse.store.roster import Roster
-
-_WHERE = {
-    "canvas": "Import it in Canvas under Grades, Import.",
-    "moodle": "Import it in Moodle under Grades, Import, matching students by e-mail address.",
-    "worksheet": "Upload it in Moodle on the assignment's page, under Upload grading worksheet. "
-    "Moodle skips whoever got a grade since the worksheet was downloaded, so before a second "
-    "upload, give a new worksheet to `lrcourse roster`.",
-    "blackboard": "Import it in Blackboard under Grade Center, Work Offline, Upload.",
-    "brightspace": "Import it in Brightspace under Grades, Import. Students may see it at once.",
-}
+from lrcourse.workflows import export
 
 
 def run(
@@ -30,56 +19,59 @@ def run(
     feedback: Path | None,
     output: Path | None,
     without_unmarked: bool,
+    send: bool,
+    yes: bool,
 ) -> None:
     course = open_course(Path())
-    assignments, roster = course.released(names), Roster.load(course)
     if by == "exercise" and (to or without_unmarked):
         raise CourseError("--by exercise gives every mark as it is, so it takes only --output.")
-    if to and not names:
-        assignments = [each for each in assignments if each.students()]
-        if not assignments:
-            raise CourseError("No work has been collected yet. Run `lrcourse collect` first.")
+    if (send or yes) and (not send or to != "canvas" or feedback or output):
+        raise CourseError("--send needs --to canvas, and writes no file. --yes needs --send.")
+    assignments = export.with_work(course) if to and not names else course.released(names)
+    if send:
+        _send(course, assignments, without_unmarked, yes)
+        return
     if feedback:
         _check_feedback(feedback, to, assignments)
     if output:
         _check_output(output, feedback)
-    from lrcourse.lms.feedback_zip import write_feedback
-    from lrcourse.lms.import_file import choose_sheet, import_file
-    from lrcourse.lms.remarks import remarks
-    from lrcourse.pages import export
-    from lrcourse.workflows.scores import final_scores
-
-    sheet = choose_sheet(roster, to, assignments) if to else None
-    found = {each: final_scores(each, without_unmarked=without_unmarked) for each in assignments}
-    messages = [line for each in assignments for line in remarks(each, found[each])]
-    for each in assignments:
-        if doubts := [doubt.entry for doubt in roster.unsettled(each.name)]:
-            messages.append(f"{each.name}: not collected, and not yet settled: {some(doubts, 3)}")
-    out = io.StringIO()
-    if sheet:
-        table, more = import_file(roster, sheet, found)
-        count = len(table) - len(sheet.above) - 1
-        then = _WHERE[sheet.kind] if count else "There is nothing to import yet."
-        messages += [*more, f"The file has grades for {count} of the class. {then}"]
-        if to and feedback:
-            sent, unreachable = write_feedback(feedback, to, assignments[0], found[assignments[0]])
-            messages.append(f"{feedback} has the feedback of {len(sent)} of the class.")
-            if unreachable:
-                messages.append(
-                    f"Not in it, as the LMS has no notebook of theirs: {some(unreachable)}."
-                )
-        export.write_csv(table, out)
-    elif by == "exercise":
-        export.write_by_exercise(found, out)
-    else:
-        export.write_by_student(found, out)
+    found, messages = export.scores(assignments, without_unmarked)
+    text, more = export.lms_csv(found, to, feedback) if to else (export.plain_csv(found, by), [])
     if output:
-        write_whole(output, out.getvalue())
-        messages.append(f"The grades are in {output}.")
+        write_whole(output, text)
+        more.append(f"The grades are in {output}.")
     else:
-        sys.stdout.write(out.getvalue())
-    for message in messages:
+        sys.stdout.write(text)
+    for message in messages + more:
         say(printable(message))
+
+
+def _send(course: Course, assignments: list[Assignment], without_unmarked: bool, yes: bool) -> None:
+    from lrcourse.workflows import canvas  # Slow to import.
+
+    with course.locked():
+        senders, messages = canvas.prepare_to_send(course, assignments, without_unmarked)
+        for message in messages:
+            say(printable(message))
+        lines = [line for sender in senders for line in canvas.preview(sender)]
+        print("\n".join(map(printable, lines)), flush=True)
+        if not (count := sum(len(sender.changes) for sender in senders)):
+            return
+        if not yes:
+            say(f"Send these {count} to {course.settings.canvas}? Students may see them. [y/N]")
+            if not (answer := sys.stdin.readline()):
+                raise CourseError("There was no answer, so nothing was sent. A script needs --yes.")
+            if answer.strip().lower() not in {"y", "yes"}:
+                say("Nothing was sent.")
+                return
+        failed = 0
+        for sender in senders:
+            for line in canvas.send(sender):
+                say(printable(line))
+                failed += 1
+    if failed:
+        raise CourseError(f"Sent {count - failed} of {count}. Run the command again for the rest.")
+    print(f"Sent {count}.")
 
 
 def _check_output(path: Path, feedback: Path | None) -> None:

@@ -140,8 +140,9 @@ def test_a_stranger_does_not_pass_for_a_student_and_can_be_left_out(me):
     files = {f"HW_{x}_attempt_2026-03-03-13-10-00_x.ipynb": notebook(x) for x in ("d_ore", "mvos")}
     out = me.collect(files).out
     assert held(me) == {"mvos": "mvos"}
+    (me.root / "the download.zip").rename(me.root / "blackboard.zip")
     assert "Not collected" in me.collect({"ore.ipynb": notebook()}).out
-    me.collect(files, "--skip", "d_ore")
+    me.run("collect", NAME, "--skip", "d_ore", me.root / "blackboard.zip")
     assert "--skip d_ore" in out
     assert "Not collected" not in me.collect(files).out
 
@@ -352,7 +353,7 @@ def test_a_students_own_scripts_are_kept_and_the_releases_are_not(me, shape):
     given_files = {f"w/lrlib/{number}.py": f"given = {number}" for number in range(120)}
     for name, text in given_files.items():
         (library / Path(name).name).write_text(text)
-    own = {"w/x.ipynb": notebook(), "w/deep/answers.py": "mine"}
+    own = {"w/x.ipynb": notebook(), "w/deep/answers.py": "mine", "w/why.pdf": "so"}
     files = {
         "zip": {"ada.zip": zipped(given_files | own)},
         "zip in a zip": {"ada.zip": zipped({"inner.zip": zipped(given_files | own)})},
@@ -360,7 +361,7 @@ def test_a_students_own_scripts_are_kept_and_the_releases_are_not(me, shape):
     }[shape] | {"bo.ipynb": notebook()}
     me.collect(files)
     kept = {path.name: path.read_text() for path in me.root.glob(f"submitted/ada/{NAME}/*.py")}
-    assert kept == {"answers.py": "mine"}
+    assert kept == {"answers.py": "mine", "why.pdf": "so"}
     (library / "1.py").write_text("a later release")
     assert "2 unchanged" in me.collect(files).out
 

@@ -126,7 +126,7 @@ def test_a_later_list_adds_and_updates_and_loses_nobody(me):
         ("username,name\n,Ada Li", "line 2 has no username"),
         ("username,name\nada,Li, Ada", "line 2 has more cells"),
         ('username,name\nada,"Ada\nbo,Bo', "line 2 has a stray or unclosed quote"),
-        ("username,name\nada,Ada Li\nADA,Ada Ek", "lines 2 and 3 differ"),
+        ("username,name\nada,Ada Li\nADA,Ada Ek", "line 2 and line 3 differ"),
         (table("worksheet", times={"achen": "3/4/26 10:15"}), "line 2 has the time"),
     ],
 )
@@ -164,3 +164,11 @@ def test_a_name_that_two_code_pages_spell_differently_is_pointed_out(me):
     assert "Windows-1250" in me.roster(text, encoding="cp1250").err
     assert "Windows" not in me.roster(text).err
     assert students(me)["jd"].last == "Dvořák"
+
+
+def test_a_section_is_kept_until_a_list_gives_another(me):
+    me.roster(table("canvas"))
+    me.roster(table("blackboard"))
+    assert {student.section for student in students(me).values()} == {"A"}
+    assert "updated  mvos" in me.roster("Username,Section\nmvos,Friday").out
+    assert students(me)["mvos"].section == "Friday"
