@@ -26,6 +26,7 @@ from lrcheck import LIBRARY
 MAX_SIZE = 1500  # Of any whole number, and of the count of numbers in any value.
 MAX_DEPTH = 12
 MAX_STEPS = 30_000  # In one call. A step is about one use of one value.
+MAX_STEPS_WITH_NOTES = 120_000
 NOTE = "_note_"
 _FILE = "<edited>"
 _ADAPTERS = f"{LIBRARY}.checking.adapters"
@@ -70,7 +71,8 @@ def edited(
     def function(*arguments: object) -> object:
         if budget.steps <= 0:
             raise Runaway
-        guard = _Guard(allowed := min(budget.steps, MAX_STEPS), in_sandbox)
+        most = MAX_STEPS_WITH_NOTES if NOTE in source else MAX_STEPS
+        guard = _Guard(allowed := min(budget.steps, most), in_sandbox)
         scope = {"_small_": guard.small, "_call_": guard.call, NOTE: guard.note}
         try:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):

@@ -77,6 +77,7 @@ class Trace:
         """Of a result that is written item by item, quote the first line that makes a wrong one."""
         if not (note := self.last.get("return")):
             return ""
+        own = {*self.last} - {*self.code.parameters}
         got, wanted = as_items(note.value), as_items(right)
         for node in self.code.nodes(ast.Tuple, ast.List):
             if node.lineno == note.line and len(node.elts) == len(got) == len(wanted):
@@ -84,7 +85,8 @@ class Trace:
                 wrong = [
                     (self.last.get(ast.unparse(item), note).line, place, ast.unparse(item))
                     for place, item in enumerate(node.elts)
-                    if not fine[place]
+                    # A formula of the answer's own variables may only pass on their fault.
+                    if not fine[place] and (type(item) is ast.Name or not names_in(item) & own)
                 ]
                 for line, place, item in sorted(wrong):
                     good = f"Item {fine.index(True) + 1} is right." if any(fine) else ""
@@ -111,6 +113,7 @@ class Trace:
                     values = [
                         f"`{each.name}` is {show(each.value, 3, 3)}, from {line(each.line)}"
                         for each in self._notes_of(*ast.walk(test.test))[:3]
+                        if not as_items(each.value)
                     ]
                     verdict = f"is {str(outcome).lower()}, and you return {show(result.value)}."
                     return sentences(f"{start} the test in {line(note.line)} {verdict}", *values)

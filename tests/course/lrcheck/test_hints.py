@@ -189,6 +189,12 @@ HINTS = [
         "|return 'ok' if durbin_watson(e) > 1 else 'dependent'",
         "the test in line 4: `if bend > 60:` is false",
     ),
+    (
+        "diagnose",
+        "z, r = qq_points(e)|gaps = []|for i in range(len(e)):| gaps.append(r[i] - z[i])"
+        "|if durbin_watson(e) < 1.2:| return 'dependent'|return 'ok'",
+        "`if durbin_watson(e) < 1.2:` is true, and you return 'dependent'.",
+    ),
     ("diagnose", "r = e[0]|return 'ok' if r < 0.2 and r > 5 else 'curved'", "never true"),
     ("variance", "while True: pass", "Does every loop reach its end?"),
     ("variance", "k = 0|while k < 3:| try: x = x + 1| except: pass", "make `k < 3` false"),
