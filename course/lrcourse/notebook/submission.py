@@ -64,7 +64,7 @@ class Submission:
 
     def _scripts_with(self, exercise: str) -> list[str]:
         definition, found = _definition([exercise]), []
-        cells = [x.source for each in self.notebooks.values() for x in each]
+        cells = [x.source for each in self.notebooks.values() if self.scripts for x in each]
         known = {source.strip() for source in cells if definition.search(source)}
         for name, text in self.scripts.items():
             for source in known:  # A notebook saved as a script has nothing new.

@@ -360,7 +360,7 @@ def test_a_students_own_scripts_are_kept_and_the_releases_are_not(me, shape):
         "folders": {f"ada/{name}": text for name, text in (given_files | own).items()},
     }[shape] | {"bo.ipynb": notebook()}
     me.collect(files)
-    kept = {path.name: path.read_text() for path in me.root.glob(f"submitted/ada/{NAME}/*.py")}
+    kept = {path.name: path.read_text() for path in me.root.glob(f"submitted/ada/{NAME}/*.p[yd]*")}
     assert kept == {"answers.py": "mine", "why.pdf": "so"}
     (library / "1.py").write_text("a later release")
     assert "2 unchanged" in me.collect(files).out
