@@ -10,11 +10,14 @@ dependencies:
   - ipython>=8.18
   - ipywidgets>=8.1
   - jinja2>=3.1
+  - markdown-it-py>=3.0
   - matplotlib-base>=3.8
+  - mdit-py-plugins>=0.4
   - msgspec>=0.19
   - nbgrader>=0.9.5,<0.10
   - numpy>=2.0
   - pandas>=2.2
+  - pillow>=10.1
   - psutil>=5.9
   - pytest>=8.2
   - scipy>=1.13
@@ -31,5 +34,8 @@ dependencies:
   - pip:
       # This checkout. On Linux it brings py-landlock and pyseccomp, which conda-forge lacks.
       - --editable .
+      # Newer than conda-forge has them.
+      - latex2mathml>=3.81
+      - nh3>=0.3.8
       - import-linter>=2.1
       - playwright>=1.45

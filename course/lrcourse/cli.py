@@ -21,7 +21,8 @@ Once a term:
 For each assignment:
   lrcourse release 01_model                 then give students the folder release/01_model/
   lrcourse collect 01_model download.zip    the LMS's zip of submissions, or a folder
-  lrcourse grade 01_model                   then mark the written answer in Formgrader
+  lrcourse grade 01_model                   the code, and a feedback page for each student
+  lrcourse mark 01_model                    the written answers, in your browser
   lrcourse export 01_model --to canvas      or with no --to, a plain CSV
   lrcourse report 01_model                  what to teach again
 
@@ -165,6 +166,23 @@ def _parser() -> argparse.ArgumentParser:
         action="store_true",
         help="for machines with no confinement: student code can then read and change your files",
     )
+    mark = command(
+        "mark",
+        "mark written answers in the browser, or share them out",
+        "One question at a time, by keyboard, with work that was set aside or held back. Each mark "
+        "is saved at once in the gradebook, and goes into the feedback.",
+        named=False,
+    )
+    mark.add_argument("name", metavar="ASSIGNMENT")
+    either = mark.add_mutually_exclusive_group().add_argument
+    either("--share", type=_positive, metavar="N", help="write N pages, for assistants to mark on")
+    either(
+        "--import", dest="files", nargs="+", type=Path, metavar="FILE", help="read their marks back"
+    )
+    mark.add_argument("--output", type=Path, metavar="DIR", help="the folder for --share")
+    mark.add_argument("--by", choices=["section"], help="with --share, keep each section together")
+    either("--port", type=_positive, default=0, metavar="N", help="default: any that is free")
+    mark.add_argument("--no-browser", action="store_true", help="only print the page's address")
     export = command(
         "export",
         "print the grades as CSV",

@@ -24,6 +24,7 @@ def run(folder: Path | None, students: int) -> None:
     from lrcourse.sandbox.launcher import can_confine
     from lrcourse.workflows.release import release
     from lrcourse.workflows.scores import final_scores
+    from lrcourse.workflows.share import write_shares
 
     assignments = course.assignments()
     confined = can_confine(course)  # All the code is our own, so going without is no risk.
@@ -44,12 +45,15 @@ def run(folder: Path | None, students: int) -> None:
     with grades.open("w", encoding="utf-8", newline="") as out:
         write_by_student(found, out)
     write_whole(report, report_page(course.settings.title, found))
+    [share], _ = write_shares(assignments[0], 1, course.root / "marking")
 
     print(f"Done in {time.monotonic() - started:.1f} s. Now open:")
     for label, path in (
         ("A feedback page", max(slips, key=slips.__getitem__)),
         ("The class report", report),
+        ("A marking page", share.path),
         ("The first notebook", assignments[0].released),
         ("The grades", grades),
     ):
         print(f"  {label:19} {folder / path.relative_to(course.root)}")
+    print(f"To mark the written answers, run `lrcourse mark {assignments[0].name}` in {folder}.")

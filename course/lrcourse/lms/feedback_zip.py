@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lrcourse.marking.final.score import FinalScore, State
 from lrcourse.model.folder import Assignment
+from lrcourse.notebook.rendering import on_one_line
 from lrcourse.notebook.submission import NOTEBOOK_NAME
 from lrcourse.pages.feedback import Feedback
 from lrcourse.store.attempts import read_attempt
@@ -67,10 +68,8 @@ def _as_file(name: str, page: str) -> bytes:
 
 def _as_notebook(page: str) -> bytes:
     body = re.split(r"</?body[^>]*>", page)[1].strip()
-    # Inside one line of HTML nothing is read as Markdown or maths, so a student's text stays text.
-    text = re.sub(r"[\r\n$\\`]", lambda found: f"&#{ord(found[0])};", body)
     cell = {"id": "feedback", "cell_type": "markdown", "metadata": {}}
-    cells = [cell | {"source": f'<div class="tex2jax_ignore">{text}</div>'}]
+    cells = [cell | {"source": on_one_line(body)}]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = {"cells": cells, "metadata": {"kernelspec": kernel}}
     return json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5}).encode()

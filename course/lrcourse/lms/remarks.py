@@ -8,7 +8,7 @@ from lrcourse.model.deadlines import Unknown
 from lrcourse.model.folder import Assignment
 from lrcourse.model.names import some
 
-_MARK = "Mark them in Formgrader, or export with --without-unmarked."
+_MARK = "Mark them with `lrcourse mark`, or export with --without-unmarked."
 
 
 def remarks(assignment: Assignment, final_scores: dict[str, FinalScore]) -> Iterator[str]:

@@ -26,6 +26,7 @@ from lrcourse.sandbox.session import Call, Session, translate
 from lrcourse.store.autograded import autograded_notebook
 from lrcourse.store.editions import added_later, all_given, never_given
 from lrcourse.store.marks import engine_fingerprint, material_fingerprint, save_marks
+from lrcourse.store.pictures import save_pictures
 
 
 class Marker:
@@ -84,8 +85,9 @@ class Marker:
         cells = cells + [
             Cell("code", f"# In {x}:\n{text}") for x, text in work.scripts.items() if text
         ]
+        save_pictures(self.assignment.course, work.notebooks.values())
         notebook = autograded_notebook(
-            self.released_json, self.released, cells, marks, self.rubrics
+            self.assignment.course, self.released_json, self.released, cells, marks, self.rubrics
         )
         write_whole(self.assignment.autograded(student), json.dumps(notebook))
         save_marks(self.assignment, student, marks)  # Last, as it says that the work is done.

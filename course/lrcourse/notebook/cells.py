@@ -7,6 +7,7 @@ spend most of its time validating outputs that grading never looks at.
 import json
 import re
 import textwrap
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ class Cell:
     source: str
     grade_id: str = ""
     points: float | None = None  # Only on an answer cell.
+    attachments: tuple[tuple[str, str, str], ...] = ()  # Each one's name, media type and base64.
 
     @property
     def solution(self) -> str:
@@ -85,14 +87,22 @@ def _cell(number: int, cell: Any) -> Cell:
             source = re.sub(r"\r\n?", "\n", "".join(lines)).encode(errors="replace").decode()
         case _:
             raise ValueError(f"has no readable type and text in cell {number}")
+    attached = tuple(_attachments(cell.get("attachments")))
     match cell.get("metadata"):
         case {
             "nbgrader": {"grade_id": str(name), "solution": True, "points": int() | float() as p}
         }:
-            return Cell(kind, source, name, points=p)
+            return Cell(kind, source, name, p, attached)
         case {"nbgrader": {"grade_id": str(name)}}:
-            return Cell(kind, source, name)
-    return Cell(kind, source)
+            return Cell(kind, source, name, attachments=attached)
+    return Cell(kind, source, attachments=attached)
+
+
+def _attachments(attached: Any) -> Iterator[tuple[str, str, str]]:
+    for name, forms in attached.items() if isinstance(attached, dict) else ():
+        for kind, data in forms.items() if isinstance(forms, dict) else ():
+            if kind.startswith("image/") and isinstance(data, str | list):
+                yield name, kind, data if isinstance(data, str) else "".join(map(str, data))
 
 
 def answer_cells(cells: list[Cell]) -> dict[str, Cell]:

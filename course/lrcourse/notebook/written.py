@@ -5,6 +5,7 @@ import re
 from itertools import takewhile
 
 from lrcourse.notebook.cells import Cell, answer_cells, coded_cells
+from lrcourse.notebook.pictures import with_pictures
 from lrcourse.notebook.program import defines
 
 
@@ -36,7 +37,8 @@ def written_answer(name: str, released: list[Cell], cells: list[Cell]) -> str | 
     for start in starts:
         if start not in near:
             near.update([start], takewhile(is_own, range(start + 1, len(cells))))
-    lines = [line for n in sorted(near) if is_own(n) for line in cells[n].source.splitlines()]
+    texts = [with_pictures(cells[n])[0] for n in sorted(near) if is_own(n)]
+    lines = [line for each in texts for line in each.splitlines()]
     if text := "\n".join(line for line in lines if _plain(line) not in stub).strip():
         return text
     given_lines = {line for source in given for line in source.splitlines()}

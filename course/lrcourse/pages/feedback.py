@@ -3,15 +3,18 @@
 import hashlib
 import json
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from lrcourse.model.files import write_whole
 from lrcourse.model.folder import Assignment
 from lrcourse.model.results import SubmissionResult
 from lrcourse.notebook.cells import coded_cells, read_course_cells
+from lrcourse.notebook.rendering import as_html
 from lrcourse.pages.templates import template
+from lrcourse.store.pictures import picture_as_address
 
-_TEMPLATES = ("feedback.html", "page.css")
+_TEMPLATES = ("feedback.html", "page.css", "answer.css")
 
 
 class Feedback:
@@ -21,9 +24,15 @@ class Feedback:
         reveal = settings.of(assignment.name).reveal
         cells = coded_cells(read_course_cells(assignment.source)) if reveal else {}
         revealed = {name: cell.solution for name, cell in cells.items()}
-        self.shared = {"title": settings.title, "assignment": assignment.name, "revealed": revealed}
+        self.shared: dict[str, object] = {
+            "title": settings.title,
+            "assignment": assignment.name,
+            "revealed": revealed,
+        }
         look = [Path(__file__).with_name(name).read_text("utf-8") for name in _TEMPLATES]
         self.digest = hashlib.sha256(json.dumps([self.shared, look]).encode())
+        pictures = partial(picture_as_address, assignment.course)
+        self.shared["as_html"] = partial(as_html, address_of=pictures)
 
     def page(self, student: str, result: SubmissionResult) -> str:
         page = template("feedback.html").render(self.shared, student=student, result=result)

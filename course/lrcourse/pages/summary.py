@@ -30,7 +30,7 @@ def summary(assignment: Assignment, graded: GradedClass) -> str:
         )
         lines += ["", *_table(list(results.values()))]
     for name, count in unmarked.items():
-        lines += ["", f"Written answers to mark in Formgrader: {count} in {name}."]
+        lines += ["", f"Written answers to mark with `lrcourse mark`: {count} in {name}."]
     for name, count in Counter(x for each in whole for x in each.marks.left_out).items():
         lines += ["", f"Scored without {name}, which their release lacked: {count}."]
     lines += changes(graded.earlier, results)
@@ -69,5 +69,5 @@ def _waiting(assignment: Assignment, student: str, result: SubmissionResult) -> 
         f"Waiting for review, without a score: {student}",
         *(f"  Why   {why}" for why in result.reasons_to_wait()),
         f"  In    {assignment.submitted(student).relative_to(assignment.course.root)}",
-        "  Next  Give the marks in Formgrader, or mend the cause and grade again.",
+        "  Next  Give the marks with `lrcourse mark`, or mend the cause and grade again.",
     ]

@@ -1,18 +1,23 @@
 """Build the notebook that Formgrader shows: the released one, with the student's cells in it."""
 
 from collections import defaultdict
-from html import escape
+from functools import partial
 from typing import Any
 
 from lrcheck.practice.display import as_text
+from lrcourse.model.folder import Course
 from lrcourse.model.results import AutoMarks, Kind
 from lrcourse.notebook.cells import Cell
+from lrcourse.notebook.pictures import with_pictures
+from lrcourse.notebook.rendering import as_html, on_one_line
+from lrcourse.store.pictures import picture_as_address
 
 _LEFT_OUT = "# This was not in the student's notebook, and does not count."
 _NOTHING_FOUND = "# No answer to this was found. The student's files are in submitted/."
 
 
 def autograded_notebook(
+    course: Course,
     notebook: dict[str, Any],
     released: list[Cell],
     submitted: list[Cell],
@@ -32,14 +37,15 @@ def autograded_notebook(
         elif cell.grade_id in rubrics or (marks.set_aside and cell.grade_id in marks.exercises):
             place = tagged[cell.grade_id]
         elif cell.source:
-            extra[place].append({"id": f"student-{number}", "metadata": {}, **_content(cell)})
+            extra[place].append({"id": f"student-{number}", **_content(course, cell)})
 
     cells = []
     for place, (cell, data) in enumerate(zip(released, notebook["cells"], strict=True)):
         mark = marks.exercises.get(cell.grade_id)
         if mark and mark.kind is Kind.WRITTEN:
             text = mark.source or marks.set_aside or mark.verdict.note or "Not answered."
-            cells += [data | {"source": _as_text(text)}, _rubric(place, rubrics.get(cell.grade_id))]
+            cells.append(data | {"source": _rendered(course, text)})
+            cells.append(_rubric(place, rubrics.get(cell.grade_id)))
         elif mark:
             text = marks.set_aside or as_text(cell.grade_id, mark.verdict)
             output = {"output_type": "stream", "name": "stdout", "text": text}
@@ -59,13 +65,14 @@ def _rubric(place: int, rubric: str | None) -> dict[str, Any]:
     return {"id": f"rubric-{place}", "cell_type": "markdown", "metadata": {}, "source": source}
 
 
-def _content(cell: Cell) -> dict[str, Any]:
+def _content(course: Course, cell: Cell) -> dict[str, Any]:
     if cell.kind == "code":
-        return {"cell_type": "code", "source": cell.source, "outputs": [], "execution_count": None}
-    return {"cell_type": "markdown", "source": _as_text(cell.source)}
+        never_run: dict[str, Any] = {"outputs": [], "execution_count": None}
+        return {"cell_type": "code", "metadata": {}, "source": cell.source, **never_run}
+    source = _rendered(course, with_pictures(cell)[0])
+    return {"cell_type": "markdown", "metadata": {}, "source": source}
 
 
-def _as_text(markdown: str) -> str:
-    """Formgrader would run a script in Markdown. Inside one line of HTML, it stays text."""
-    text = "<br>".join(escape(markdown).splitlines())
-    return f'<div class="tex2jax_ignore" style="white-space:pre-wrap">{text}</div>'
+def _rendered(course: Course, markdown: str) -> str:
+    """Formgrader would run a script in Markdown, and needs the network for its maths."""
+    return on_one_line(as_html(markdown, partial(picture_as_address, course)))

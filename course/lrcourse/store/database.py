@@ -12,11 +12,23 @@ from pathlib import Path
 from lrcourse.model.errors import CourseError
 from lrcourse.model.folder import Course
 
-# The one table of our own. It says which work each of nbgrader's grades is for.
-_OUR_TABLE = """CREATE TABLE IF NOT EXISTS lrcourse_answer (
+_OUR_TABLES = """
+-- Which work each of nbgrader's grades is for.
+CREATE TABLE IF NOT EXISTS lrcourse_answer (
     grade_id TEXT PRIMARY KEY, files TEXT NOT NULL, answer TEXT NOT NULL,
     held BOOLEAN NOT NULL, old_comments TEXT NOT NULL
-)"""
+);
+-- What the marking page knows of a grade. All but the flag is about this answer and score.
+CREATE TABLE IF NOT EXISTS lrcourse_marking (
+    grade_id TEXT PRIMARY KEY, answer TEXT, score REAL, ticks INTEGER NOT NULL,
+    marker TEXT NOT NULL, flagged BOOLEAN NOT NULL, disputed BOOLEAN NOT NULL
+);
+-- Each mark that was read from an assistant's file, whether or not it became the grade.
+CREATE TABLE IF NOT EXISTS lrcourse_imported (
+    grade_id TEXT NOT NULL, answer TEXT, marker TEXT NOT NULL, score REAL,
+    comment TEXT NOT NULL, flagged BOOLEAN NOT NULL
+);
+"""
 _WAIT_SECONDS = 30  # For Formgrader, which may be saving a mark.
 
 
@@ -35,7 +47,7 @@ def connected(course: Course, *, write: bool = False) -> Iterator[sqlite3.Connec
     try:
         with closing(sqlite3.connect(path, _WAIT_SECONDS, isolation_level=None)) as db, db:
             db.execute("SELECT 1 FROM grade LIMIT 0")  # Another file must stay as it is.
-            db.execute(_OUR_TABLE)
+            db.executescript(_OUR_TABLES)
             db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield db
     except sqlite3.DatabaseError as error:

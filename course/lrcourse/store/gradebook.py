@@ -1,8 +1,10 @@
 """Keep scores and comments in nbgrader's gradebook."""
 
 import hashlib
+import json
 import sqlite3
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
@@ -90,9 +92,13 @@ def save(
     return _by_student(saved)
 
 
-def grades(db: sqlite3.Connection, assignment: Assignment, only: str = "") -> list[Grade]:
-    rows = db.execute(_GRADES, {"notebook": _notebook(db, assignment), "only": only})
-    return list(map(Grade._make, rows))
+def grades(
+    db: sqlite3.Connection, assignment: Assignment, only: str = "", ids: Iterable[str] | None = None
+) -> list[Grade]:
+    """Return everyone's, or `only` one student's, or those with these `ids`."""
+    facts = {"notebook": _notebook(db, assignment), "only": only, "ids": json.dumps([*(ids or [])])}
+    chosen = "" if ids is None else "AND grade.id IN (SELECT value FROM json_each(:ids))"
+    return list(map(Grade._make, db.execute(_GRADES + chosen, facts)))
 
 
 def write(db: sqlite3.Connection, grade: Grade) -> None:
@@ -118,12 +124,18 @@ def files_digest(notebooks: str, scripts: str) -> str:
     return notebooks[:8] + scripts[:8]
 
 
+def answer_digest(mark: AutoMark, marks: AutoMarks) -> str:
+    """With no answer found, it may be anywhere in the notebook."""
+    return (hashlib.sha256(mark.source.encode()).hexdigest() if mark.source else marks.submission)[
+        :8
+    ]
+
+
 def _regraded(old: Grade, mark: AutoMark | None, marks: AutoMarks) -> Grade:
     if not mark or not old.comment_id:  # A practice cell, or an exercise that they never got.
         return old._replace(auto=0.0, needs_marking=False)
     files = files_digest(marks.submission, marks.scripts)
-    answer = hashlib.sha256(mark.source.encode()).hexdigest() if mark.source else marks.submission
-    new = old._replace(auto=mark.score, files=files, answer=answer[:8])
+    new = old._replace(auto=mark.score, files=files, answer=answer_digest(mark, marks))
     changed = old.files not in {None, files} and (old.answer, old.auto) != (new.answer, new.auto)
     if changed and old.comment:
         new = new._replace(comment=None, old_comments=f"{old.comment}\n{old.old_comments}".strip())

@@ -33,6 +33,14 @@ def load_marks(assignment: Assignment, student: str) -> AutoMarks | None:
     return None
 
 
+def current_marks(assignment: Assignment, student: str, material: str) -> AutoMarks | None:
+    """Return None if the work is not graded, or if it, the points or the checks changed."""
+    marks, folder = load_marks(assignment, student), assignment.submitted(student)
+    if not marks or marks.material != material or (folder.is_dir() and not are_for(marks, folder)):
+        return None
+    return marks
+
+
 def are_for(marks: AutoMarks, folder: Path) -> bool:
     """Tell whether the folder still holds the files that were graded."""
     return (marks.submission, marks.scripts) == fingerprint(folder)

@@ -3,7 +3,7 @@
 from lrcourse.model.folder import Assignment
 from lrcourse.model.results import SubmissionResult, combine
 from lrcourse.store import gradebook
-from lrcourse.store.marks import are_for, load_marks, material_fingerprint
+from lrcourse.store.marks import current_marks, material_fingerprint
 
 
 class StoredResults:
@@ -15,9 +15,7 @@ class StoredResults:
 
     def of(self, student: str) -> SubmissionResult | None:
         """Return None if the work is not graded, or if it, the points or the checks changed."""
-        marks, folder = load_marks(self.assignment, student), self.assignment.submitted(student)
-        if not marks or marks.material != self.material or student not in self.entries:
-            return None
-        if folder.is_dir() and not are_for(marks, folder):
+        marks = current_marks(self.assignment, student, self.material)
+        if not marks or student not in self.entries:
             return None
         return combine(marks, self.entries[student])

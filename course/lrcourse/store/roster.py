@@ -19,6 +19,7 @@ class Student:
     email: str = ""
     number: str = ""
     gone: bool = False  # The newest class list lacks them.
+    section: str = ""
 
     @property
     def name(self) -> str:

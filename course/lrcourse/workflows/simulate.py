@@ -9,6 +9,8 @@ from lrcourse.marking.worker import Worker, WorkerContext
 from lrcourse.model.files import write_whole
 from lrcourse.model.folder import Assignment
 from lrcourse.notebook.cells import coded_cells, read_course_cells, written_cells
+from lrcourse.notebook.rubric import read_rubric
+from lrcourse.workflows.simulated_writing import simulated_answer
 
 CORRECT, BLANK, WRITTEN = "<correct>", "<blank>", "<written>"
 
@@ -44,7 +46,8 @@ def simulate_class(assignment: Assignment, size: int, seed: int = 0) -> dict[str
     with closing(Worker(assignment)) as worker:
         wrong = worker.do(wrong_answers)
     prose = written_cells(read_course_cells(assignment.released))
-    rng = random.Random(seed)
+    sources = written_cells(read_course_cells(assignment.source))
+    rng, for_prose = random.Random(seed), random.Random(f"prose {seed}")
     truth: dict[str, dict[str, str]] = {}
     for number in range(1, size + 1):
         student = f"simulated-{number:0{len(str(size))}}"
@@ -62,7 +65,8 @@ def simulate_class(assignment: Assignment, size: int, seed: int = 0) -> dict[str
                 truth[student][name], answers[name] = slip, wrong[name][slip]
         for name, cell in prose.items():
             truth[student][name] = WRITTEN
-            answers[name] = f"{cell.source}\n\nSimulated answer number {number}."
+            text = simulated_answer(read_rubric(sources[name]), for_prose, skill)
+            answers[name] = f"{cell.source}\n\n{text}"
         scratch = f"# Simulated work.\nreadings = {rng.sample(range(100), 6)}\nprint(sum(readings))"
         path = assignment.submitted(student) / assignment.released.name
         write_whole(path, filled_in(assignment, answers, scratch))

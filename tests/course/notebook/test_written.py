@@ -63,14 +63,14 @@ def test_a_written_answer_waits_is_marked_beside_its_rubric_and_waits_again(clas
     rubric = answer_cells(read_cells(assignment.source))[name].solution.splitlines()[0]
     classroom.hand_in("ada", classroom.notebook(written="It <b>cancels</b>."))
     classroom.hand_in("silent", classroom.notebook())
-    assert f"to mark in Formgrader: 1 in {name}" in classroom.grade().stdout
+    assert f"to mark with `lrcourse mark`: 1 in {name}" in classroom.grade().stdout
     assert "0 new or changed" in classroom.grade().stdout
     rows = classroom.exported()
     assert (rows["ada", name], rows["silent", name]) == (("", "review", ""), ("0", "blank", ""))
     assert "Not marked yet" in assignment.feedback("ada").read_text("utf-8")
     cells = read_cells(assignment.autograded("ada"))
     [place] = [place for place, cell in enumerate(cells) if cell.grade_id == name]
-    assert "It &lt;b&gt;cancels" in cells[place].source
+    assert "It <b>cancels" in cells[place].source
     assert rubric in cells[place + 1].source
 
     classroom.mark("ada", name, 1.5, "Say why.")
