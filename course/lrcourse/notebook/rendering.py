@@ -77,7 +77,7 @@ def as_html(text: str, address_of: Callable[[str], str] = lambda name: "") -> st
         filter_style_properties={"text-align"},
         set_tag_attribute_values={"a": {"target": "_blank"}},
         url_schemes={"http", "https", "attachment"},
-        url_relative="deny",
+        url_relative=lambda address: address if address in shown.values() else None,
     )
 
 

@@ -166,8 +166,9 @@ function showCounts() {
   data.questions.forEach((question, place) => {
     $("question").options[place].text = `${question.name} (${question.answers.filter(isLeft).length} left)`;
   });
-  if (data.share) $("saved").textContent = storageFailed ? "" : "Kept in this browser";
-  else $("saved").textContent = unsent.length ? `Saving ${unsent.length}…` : $("problem").hidden ? "All saved" : "";
+  const safe = $("problem").hidden && same(draft, current.mark);
+  const where = data.share ? "Kept in this browser" : "All saved";
+  $("saved").textContent = unsent.length ? `${unsent.length} to save` : safe ? where : "";
 }
 
 // Marking.
