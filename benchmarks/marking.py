@@ -81,6 +81,7 @@ def in_formgrader(browser: Browser, root: Path, count: int) -> tuple[int, float,
         port = probe.getsockname()[1]
     page, rng, token = browser.new_page(), random.Random(1), secrets.token_hex(16)
     page.set_default_timeout(120_000)
+    page.set_extra_http_headers({"Authorization": f"token {token}"})
     page.add_init_script(NO_MATHJAX)
     first = min(query(root, "SELECT id FROM submitted_notebook"))
     address = f"http://127.0.0.1:{port}/formgrader/submissions/{first}/"
@@ -91,7 +92,7 @@ def in_formgrader(browser: Browser, root: Path, count: int) -> tuple[int, float,
             with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
                 break
             time.sleep(0.05)
-        page.goto(f"{address}?token={token}")
+        page.goto(address)
         page.wait_for_function("window.formgrader?.grades?.loaded")
         opening = time.perf_counter() - start
         page.goto(f"{address}?index={_index_of_the_box(page)}")
