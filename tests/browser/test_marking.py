@@ -162,7 +162,7 @@ def test_marks_given_and_imported_are_the_same_everywhere(instructor, browser, t
     page = instructor.account.open_lab()
     with closing(sqlite3.connect(instructor.root / "gradebook.db")) as db:
         query = """SELECT student_id, work.id FROM submitted_notebook AS work
-            JOIN submitted_assignment AS submission ON submission.id = assignment_id"""
+            JOIN submitted_assignment AS submission ON submission.id = work.assignment_id"""
         submissions = dict(db.execute(query))
     site = page.url.partition("/lab")[0]
     for student, score in reversed(scores.items()):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from lrcourse.marking.alike import order_alike
@@ -16,6 +16,7 @@ from lrcourse.store.editions import all_given
 from lrcourse.store.gradebook import answer_digest
 from lrcourse.store.hand_marks import StoredAnswer, read_answers
 from lrcourse.store.marks import current_marks, engine_fingerprint, material_fingerprint
+from lrcourse.store.pictures import save_pictures
 
 
 @dataclass
@@ -59,11 +60,15 @@ def marking_queue(assignment: Assignment) -> Queue:
 
     cells, questions = read_course_cells(assignment.source), []
     for name, cell in answer_cells(cells).items():
-        # The cell above may first finish the section before.
-        above = cells[max(cells.index(cell) - 1, 0)]
-        asked = re.split(r"\n(?=#+ )", above.source)[-1] if above.points is None else ""
         if found[name]:
-            questions.append(Question(cell, asked, _arranged(found[name], cell)))
+            above = cells[max(cells.index(cell) - 1, 0)]
+            save_pictures(assignment.course, [[above, cell]])
+            # The cell above may first finish the section before.
+            asked = re.split(r"\n(?=#+ )", with_pictures(above)[0])[-1]
+            is_question = above.points is None and above.kind == "markdown"
+            shown = replace(cell, source=with_pictures(cell)[0])
+            answers = _arranged(found[name], cell)
+            questions.append(Question(shown, asked if is_question else "", answers))
     return Queue(sorted(questions, key=lambda each: each.cell.kind == "code"), ungraded)
 
 

@@ -3,6 +3,7 @@
 import hashlib
 from base64 import b64encode
 from collections.abc import Callable
+from functools import partial
 from html import escape
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def marking_page(
         "assignment": assignment.name,
         "share": share,
         "questions": [
-            _question(each)
+            _question(each, address_of)
             | {"answers": [_answer(x, each, address_of, names) for x in each.answers]}
             for each in questions
         ],
@@ -41,16 +42,16 @@ def marking_page(
     )
 
 
-def _question(question: Question) -> dict[str, object]:
-    cell = question.cell
+def _question(question: Question, address_of: Callable[[str], str]) -> dict[str, object]:
+    cell, render = question.cell, partial(as_html, address_of=address_of)
     rubric = Rubric([], "", "") if cell.kind == "code" else read_rubric(cell)
     return {
         "name": cell.grade_id,
         "outOf": cell.points,
-        "asked": as_html(question.asked),
-        "points": [{"worth": worth, "html": as_html(text)} for worth, text in rubric.points],
-        "notes": as_html(rubric.notes),
-        "model": _as_code(cell.solution) if cell.kind == "code" else as_html(rubric.model_answer),
+        "asked": render(question.asked),
+        "points": [{"worth": worth, "html": render(text)} for worth, text in rubric.points],
+        "notes": render(rubric.notes),
+        "model": _as_code(cell.solution) if cell.kind == "code" else render(rubric.model_answer),
     }
 
 

@@ -87,6 +87,8 @@ class _Handler(BaseHTTPRequestHandler):
             return self._reply(HTTPStatus.SEE_OTHER, "", Location=f"/{server.token}/")
         if not secrets.compare_digest(token.encode(), server.token.encode()):
             return self._reply(HTTPStatus.FORBIDDEN, "Use the address that lrcourse printed.")
+        if self.path.count("/") == 1:  # The page's own requests are relative to the last slash.
+            return self._reply(HTTPStatus.SEE_OTHER, "", Location=f"/{server.token}/")
         try:
             self._answer(place)
         except msgspec.DecodeError as error:

@@ -143,6 +143,20 @@ def test_a_changed_picture_is_a_changed_answer(classroom):
         assert "data:image/png;base64,YWRh" in path.read_text("utf-8")
 
 
+def test_a_rubric_without_points_is_shown_whole_with_its_picture(classroom):
+    with classroom.editing() as cells:
+        heading = "".join(cells[classroom.written]["source"]).splitlines()[0]
+        rubric = "### BEGIN SOLUTION\nCompare with this. ![](attachment:a.png)\n### END SOLUTION"
+        cells[classroom.written]["source"] = f"{heading}\n\n{rubric}"
+        cells[classroom.written]["attachments"] = {"a.png": {"image/png": "YWRh"}}
+    graded(classroom, ada="One.")
+    classroom.run("mark", NAME, "--share=1", "--output=out")
+    [page] = (classroom.root / "out").iterdir()
+    [question] = data_of(page.read_text("utf-8"))["questions"]
+    assert question["points"] == []
+    assert 'Compare with this. <img src="data:image/png;base64,YWRh"' in question["notes"]
+
+
 def test_what_was_set_aside_or_held_back_comes_with_its_cause(classroom):
     graded(classroom, ada="First.", late="First too.")
     classroom.mark("ada", classroom.written, 1.5, "Say why.")
