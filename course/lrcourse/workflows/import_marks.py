@@ -110,7 +110,7 @@ def _read(assignment: Assignment, path: Path) -> MarksFile:
     except Damaged:
         raise CourseError(
             f"{path} is not a file of marks, or is cut short. Nothing was imported. "
-            'It must be the .json file that "Save marks to a file" writes.'
+            'It must be the .json file that "Save marks" writes.'
         ) from None
     if not file:
         raise CourseError(f"There is no file {path}. Nothing was imported.")
