@@ -3,8 +3,10 @@
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup
 
 from lrcourse.model.results import number
+from lrcourse.pages.explanation import overruled, rounded
 
 
 @cache
@@ -16,5 +18,12 @@ def template(name: str) -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["number"] = number
+    environment.filters |= {"number": number, "rounded": rounded, "overruled": overruled}
+    environment.filters["with_code"] = _with_code
     return environment.get_template(name)
+
+
+def _with_code(hint: str) -> Markup:
+    """Set what stands between backticks as code."""
+    parts = enumerate(hint.split("`"))
+    return Markup().join(Markup("<code>{}</code>").format(x) if n % 2 else x for n, x in parts)

@@ -19,9 +19,8 @@ def squeezed(text):
 
 def test_the_release_holds_no_solution_hidden_check_mistake_or_secret(released, engine):
     folder = released.assignment.released.parent
-    assert sorted(path.name for path in folder.iterdir()) == [
-        *["04_closed_form.ipynb", "README.md", "lrlib", "practice.json", "requirements.txt"]
-    ]
+    names = "04_closed_form.ipynb README.md lrcheck lrlib practice.json requirements.txt"
+    assert sorted(path.name for path in folder.iterdir()) == names.split()
     notebook = nbformat.read(released.assignment.released, as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells)
     files = [path.read_text("utf-8") for path in folder.rglob("*") if path.is_file()]
@@ -74,7 +73,7 @@ def test_practice_gives_each_known_mistake_its_own_hint(released, engine):
 @pytest.mark.parametrize(
     ("code", "message"),
     [
-        ("check('variance')", "no function called variance"),
+        ("check('variance')", "variance: not run yet"),
         ("def possible_pair(): return 'A'\ncheck('possible_pair')", "You chose (a)."),
         ("def possible_pair(): return 'e'\ncheck('possible_pair')", "Return one letter"),
         (
@@ -105,7 +104,7 @@ def test_a_failed_check_raises_only_under_validate(released):
     script = f"{released.solutions['variance']}\ncheck('variance')\ncheck('covariance')"
     done = practise(released, script, NBGRADER_EXECUTION="validate")
     assert "variance: all 3 checks pass" in done.stdout
-    assert "NotYet: covariance: not answered yet" in done.stderr
+    assert "NotYet: covariance: not run yet" in done.stderr
 
 
 @pytest.mark.parametrize(
