@@ -157,7 +157,7 @@ def test_marks_given_and_imported_are_the_same_everywhere(instructor, browser, t
         assert commented == (student[-1] in "234")
     expect_rich(page, page.locator(".answer"))
     page.set_content(instructor.run("report", name))
-    expect(page.locator("body")).to_contain_text(f"{18 + sum(scores.values()) / 8:.1f}")
+    expect(page.locator("body")).to_contain_text("Mean 19.1 and median 19.0")
 
     page = instructor.account.open_lab()
     with closing(sqlite3.connect(instructor.root / "gradebook.db")) as db:

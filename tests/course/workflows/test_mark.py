@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import re
 import subprocess
 import sys
@@ -59,10 +60,11 @@ def marks_file(classroom, marker, *changes, assignment=NAME):
 
 
 @contextmanager
-def serving(classroom):
+def serving(classroom, **browser):
     """Yield a function that asks the server for a place, and returns the status and the body."""
-    command = [sys.executable, "-m", "lrcourse", "mark", NAME, "--no-browser"]
-    with subprocess.Popen(command, cwd=classroom.root, stdout=subprocess.PIPE, text=True) as server:
+    command = [sys.executable, "-m", "lrcourse", "mark", NAME, *([] if browser else ["--no-browser"])]
+    options = {"cwd": classroom.root, "env": os.environ | browser, "text": True}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, **options) as server:
         address = urlsplit(server.stdout.readline().strip())
 
         def ask(place="", body=None, token=address.path, **headers):
@@ -125,6 +127,13 @@ def test_the_server_wants_its_token_and_stores_only_marks_for_what_was_seen(clas
     with serving(classroom) as ask:
         assert written_on(ask()[1], classroom)["One."]["mark"]["score"] == 1
     assert "Why?" in classroom.assignment.feedback("bo").read_text("utf-8")
+
+
+def test_the_browser_gets_an_address_that_works_once(classroom):
+    graded(classroom, ada="One.")
+    with serving(classroom, BROWSER="echo %s") as ask:
+        first = urlsplit(ask.server.stdout.readline().strip()).path
+        assert [ask(token=first)[0], ask(token=first)[0], ask()[0]] == [303, 403, 200]
 
 
 def test_a_changed_picture_is_a_changed_answer(classroom):
