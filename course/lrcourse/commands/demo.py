@@ -56,4 +56,4 @@ def run(folder: Path | None, students: int) -> None:
         ("The grades", grades),
     ):
         print(f"  {label:19} {folder / path.relative_to(course.root)}")
-    print(f"To mark the written answers, run `lrcourse mark {assignments[0].name}` in {folder}.")
+    print(f"To mark the written answers, run `lrcourse mark {assignments[0].name}` in that course.")

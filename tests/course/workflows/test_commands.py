@@ -20,7 +20,7 @@ def test_demo_grades_a_class_and_names_what_to_open(released, tmp_path):
     assert output.count("3 graded") == 6
     assert len(output.splitlines()) < 20 and max(map(len, output.splitlines())) <= 100
     named = re.findall(r"lrcourse-demo-2\S+", output)
-    assert [(tmp_path / name).exists() for name in named] == [True] * 4
+    assert [(tmp_path / name).exists() for name in named] == [True] * 5
     assert (tmp_path / "lrcourse-demo").read_text() == "mine"
 
 
