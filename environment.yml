@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python>=3.11,<3.14
   - charset-normalizer>=3.3
-  - filelock>=3.12
+  - filelock>=3.16
   - ipython>=8.18
   - ipywidgets>=8.1
   - jinja2>=3.1
@@ -20,6 +20,7 @@ dependencies:
   - pillow>=10.1
   - psutil>=5.9
   - pytest>=8.2
+  - requests>=2.32
   - scipy>=1.13
   - sqlalchemy>=2.1
   - sympy>=1.13
@@ -34,6 +35,7 @@ dependencies:
   - pip:
       # This checkout. On Linux it brings py-landlock and pyseccomp, which conda-forge lacks.
       - --editable .
+      - canvasapi>=3.6,<4
       # Newer than conda-forge has them.
       - latex2mathml>=3.81
       - nh3>=0.3.8

@@ -71,9 +71,9 @@ class Course:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keep other commands from changing the course. The lock ends with its process."""
+        """Keep other commands from changing the course. A thread may take it again."""
         try:
-            with FileLock(self.root / ".lock", timeout=0):
+            with FileLock(self.root / ".lock", timeout=0, is_singleton=True):
                 yield
         except Timeout:
             raise CourseError(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from lrcourse.lms.groups import Groups
+from lrcourse.lms.groups import load_groups
 from lrcourse.marking.final.score import WAITING, FinalScore, State
 from lrcourse.model.deadlines import Lateness
 from lrcourse.model.errors import CourseError
@@ -11,7 +11,6 @@ from lrcourse.model.folder import Assignment, Course
 from lrcourse.pages.feedback import Feedback
 from lrcourse.store.exchange import address_feedback
 from lrcourse.store.results import StoredResults
-from lrcourse.store.roster import Roster
 from lrcourse.workflows.scores import final_scores
 
 
@@ -53,7 +52,7 @@ def refresh_feedback(assignment: Assignment, students: list[str]) -> list[str]:
 def _with_final_scores(
     assignment: Assignment, students: list[str], stored: StoredResults, whole_class: bool
 ) -> Pages:
-    groups = Groups(assignment, Roster.load(assignment.course))
+    groups = load_groups(assignment)
     wanted = {mate for student in students for mate in groups.sharing(student)}
     only = None if whole_class else wanted
     scores = final_scores(assignment, without_unmarked=True, stored=stored, only=only)

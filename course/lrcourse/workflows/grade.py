@@ -8,7 +8,7 @@ from queue import SimpleQueue
 
 from tqdm import tqdm
 
-from lrcourse.lms.groups import Groups
+from lrcourse.lms.groups import load_groups
 from lrcourse.marking.worker import Worker, WorkerContext
 from lrcourse.model.errors import CourseError
 from lrcourse.model.folder import Assignment
@@ -19,7 +19,6 @@ from lrcourse.store import gradebook
 from lrcourse.store.exchange import pass_on_time
 from lrcourse.store.marks import are_for, engine_fingerprint, load_marks, material_fingerprint
 from lrcourse.store.results import StoredResults
-from lrcourse.store.roster import Roster
 from lrcourse.workflows.feedback import write_pages
 
 
@@ -72,7 +71,7 @@ def folders_of(student: str, assignments: list[Assignment]) -> dict[Assignment, 
         known |= (handed_in := set(assignment.students()))
         folder = student
         if student not in handed_in:
-            folder = Groups(assignment, Roster.load(assignment.course)).folder(student)
+            folder = load_groups(assignment).folder(student)
         if folder in handed_in:
             found[assignment] = folder
     if not found:

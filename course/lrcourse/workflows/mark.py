@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from lrcourse.lms.groups import Groups
+from lrcourse.lms.groups import load_groups
 from lrcourse.marking.queue import marking_queue
 from lrcourse.model.folder import Assignment, is_text
 from lrcourse.model.results import number
@@ -26,7 +26,7 @@ def own_page(assignment: Assignment) -> str:
     """Return the instructor's page, which fetches each picture when it is needed."""
     course, queue = assignment.course, marking_queue(assignment)
     roster = Roster.load(course)
-    groups = Groups(assignment, roster)
+    groups = load_groups(assignment)
 
     def name(student: str) -> str:
         known = roster.students.get(student)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from lrcourse.lms.groups import Groups
+from lrcourse.lms.groups import load_groups
 from lrcourse.marking.queue import Answer, marking_queue
 from lrcourse.model.errors import CourseError
 from lrcourse.model.files import write_whole
@@ -73,7 +73,7 @@ def _on_its_own(answer: Answer) -> Answer:
 def _by_section(assignment: Assignment, answers: list[Answer], count: int) -> Parts:
     """Give each section whole, the largest first, to whoever has the least so far."""
     roster = Roster.load(assignment.course)
-    groups, sections = Groups(assignment, roster), defaultdict(list)
+    groups, sections = load_groups(assignment), defaultdict(list)
     for answer in answers:
         members = [x for copy in answer.copies for x in groups.members(copy.grade.student)]
         theirs = (roster.students[x].section for x in members if x in roster.students)

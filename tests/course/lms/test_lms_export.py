@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 
 import nbformat
 import pytest
+from filelock import FileLock
 from nbconvert.filters import markdown2html
 from nbgrader.api import Gradebook
 
@@ -17,7 +18,7 @@ from lrcourse.lms.columns import read_number
 from lrcourse.lms.import_file import import_file
 from lrcourse.marking.final.score import FinalScore, State
 from lrcourse.model.folder import Assignment, Course
-from lrcourse.store.roster import Roster
+from lrcourse.store.sheets import load_sheets
 
 from .lms_class import ENTRIES, IDS, NAME, PEOPLE, STATUS, TIMES, Instructor, table, zipped
 
@@ -51,8 +52,8 @@ def start(graded, tmp_path):
         shutil.rmtree(me.root / "submitted")
         me.configure(DUE)
         me.enrol(system, **options)
-        settle = ["--match", "501=achen"] * (system == "brightspace")
-        me.collect(dict.fromkeys(ENTRIES[system], work), *settle)
+        answer = ["--match", "501=achen"] * (system == "brightspace")
+        me.collect(dict.fromkeys(ENTRIES[system], work), *answer)
         if marked:
             me.classroom.mark("d_ore", graded.written, graded.written_points)
         return me
@@ -207,6 +208,7 @@ def test_canvas_feedback_opens_under_the_name_that_canvas_gives_it(start, graded
     work = (me.root / "submitted/achen" / NAME / f"{NAME}.ipynb").read_bytes()
     sent = zipped({"x.ipynb": work}) if name == "work.zip" else work
     me.collect({f"chenana_501_9005_{name}": sent, "chenana_501_9006_notes.pdf": ""})
+    me.classroom.grade()
     me.classroom.mark("achen", graded.written, 1, comment="$a$\n\n<script>x</script>")
     me.run("export", "--to=canvas", "--feedback", "back.zip")
     with zipfile.ZipFile(me.root / "back.zip") as archive:
@@ -240,15 +242,12 @@ def test_several_assignments_never_send_an_empty_cell(start):
     me = start("canvas")
     course = Course.find(me.root)
     [ours], quiz = course.assignments([NAME]), Assignment(course, "Quiz")
-    roster, done, waits = (
-        Roster.load(course),
-        FinalScore(State.GRADED, 10, 5),
-        FinalScore(State.REVIEW, 10),
-    )
+    sheets = load_sheets(course)
+    done, waits = FinalScore(State.GRADED, 10, 5), FinalScore(State.REVIEW, 10)
 
     def sent(in_quiz):
         final_scores = {ours: {"achen": done, "mvos": done}, quiz: in_quiz}
-        table, remarks = import_file(roster, roster.sheet("canvas"), final_scores)
+        table, remarks = import_file(sheets[0], sheets, final_scores)
         return [[row[3], *row[5:]] for row in table[2:]], remarks
 
     table, [remark] = sent({"achen": done, "mvos": waits})
@@ -403,6 +402,7 @@ def test_work_with_no_time_waits_until_one_command_calls_it_on_time(start, entry
     me.collect({entry: work})
     assert me.shares()["d_ore"] == (1, "")
     me.collect({entry: work, f"{entry}.pdf": "later"}, date=(2026, 3, 9, 0, 0, 0))
+    me.classroom.grade()
     assert me.shares()["d_ore"] == ("", "how_late")
 
 
@@ -481,3 +481,65 @@ def test_the_course_folders_name_changes_no_export(start, name):
     assert me.rows("--to=moodle", "--feedback", "back.zip") == before
     assert len(zipfile.ZipFile(me.root / "back.zip").namelist()) == 2
     assert list(me.root.parent.iterdir()) == [me.root]
+
+
+def test_export_saves_nothing_while_another_command_has_the_lock(start):
+    me = start("blackboard")
+    me.configure(DUE + "days_late.d_ore = 2")
+    decisions = me.root / "attempts" / f"{NAME}.json"
+    with FileLock(me.root / ".lock"):
+        assert me.shares()["d_ore"][0] == 0.8
+    assert not decisions.exists()
+    assert me.shares()["d_ore"][0] == 0.8
+    assert decisions.exists()
+
+
+def test_grade_saves_which_attempt_a_new_days_late_is_for(start):
+    me = start("blackboard")
+    me.configure(DUE + "days_late.d_ore = 0")
+    me.classroom.grade()
+    saved = json.loads((me.root / "attempts" / f"{NAME}.json").read_bytes())
+    assert list(saved["days_late"]) == ["d_ore"]
+
+
+def test_nbgraders_times_are_copies_of_the_attempts(start):
+    me = start("blackboard")
+    stamp = me.root / "submitted/d_ore" / NAME / "timestamp.txt"
+    stamp.write_text("2026-03-01 08:00:00.000000 UTC")
+    assert me.shares()["d_ore"][0] == 0.9
+    (me.root / "course.toml").write_text('timezone = "Asia/Tokyo"')
+    me.classroom.grade()
+    assert stamp.read_text() == "2026-03-04 00:05:00.000000 UTC"
+    with Gradebook(f"sqlite:///{me.root / 'gradebook.db'}") as book:
+        assert book.find_submission(NAME, "d_ore").timestamp == datetime(2026, 3, 4, 0, 5)
+
+
+RECORDS = [
+    "roster.json",
+    "lms/sheets.json",
+    f"lms/{NAME}/doubts.json",
+    f"attempts/{NAME}.json",
+    f"submitted/d_ore/{NAME}/.collected.json",
+]
+
+
+def test_a_damaged_record_is_named_and_left_as_it_is(start):
+    me = start("moodle")
+    me.run("attempts", NAME, "d_ore", "--use", 1)
+    cases = [(name, cut) for name in RECORDS for cut in (b"", b'{"format": 2, "', b"[]", b"\xff")]
+    for name, old, new in [
+        (RECORDS[0], b'"gone": false', b'"gone": "no"'),
+        (RECORDS[1], b'"Grade", ', b""),
+        (RECORDS[1], b'"students": ["achen", ', b'"students": ['),
+        (RECORDS[4], b'"time": "2026', b'"time": "March'),
+    ]:
+        cases.append((name, (me.root / name).read_bytes().replace(old, new)))
+    for name, damaged in cases:
+        whole = (path := me.root / name).read_bytes()
+        path.write_bytes(damaged)
+        assert f"{path} is damaged. " in me.run("export", "--to=moodle", fails=True).err
+        assert f"{path} is damaged. " in me.run("collect", NAME, "the download.zip", fails=True).err
+        assert path.read_bytes() == damaged
+        path.write_bytes(whole)
+    me.run("collect", NAME, "the download.zip")
+    assert me.shares()["d_ore"][0] == 0.9

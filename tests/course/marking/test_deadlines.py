@@ -108,7 +108,13 @@ def test_an_hour_that_comes_twice_is_due_the_second_time(read):
         ("extensions = { ada = 2 }", "no due date to extend"),
         ("due = 2026-03-03\nextensions = { ada = 2025-03-09 }", "before the due date"),
         ("days_late = { ada.li = 2 }", "in quotes"),
-        ("days_late = { ada = -1 }", "from 0"),
+        ("days_late = { ada = -1 }", "assignments.one.days_late.ada must be a number from 0"),
+        ("due = 2026-03-03\nextensions = { ada = true }", "extensions.ada must be a number"),
+        ("due = 3", "one.due must be like"),
+        ("reveal = 1", "one.reveal must be true or false, not 1"),
+        ("out_of = 0", "one.out_of must be a number from 0.01"),
+        ("reveal = true\nReveal = false", "reveal is given twice"),
+        ('Title = "Stats"', "Title belongs at the top"),
         ('excused = "ada"', "a list of ids"),
         ('groups = ["ada", "bo"]', "a file's name, or like"),
         ("[assignments.two]", "'two', which is not an assignment"),
@@ -118,6 +124,14 @@ def test_an_hour_that_comes_twice_is_due_the_second_time(read):
 def test_a_bad_term_is_named(read, text, cause):
     with pytest.raises(CourseError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize(
+    "address", ["http://canvas.example.edu/courses/1", "https://canvas.example.edu", "1234"]
+)
+def test_a_canvas_address_names_a_course_over_https(read, address):
+    with pytest.raises(CourseError, match="canvas must be like"):
+        read("", top=f'canvas = "{address}"')
 
 
 def test_a_due_date_needs_a_real_zone(read):

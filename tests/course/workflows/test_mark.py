@@ -62,7 +62,14 @@ def marks_file(classroom, marker, *changes, assignment=NAME):
 @contextmanager
 def serving(classroom, **browser):
     """Yield a function that asks the server for a place, and returns the status and the body."""
-    command = [sys.executable, "-m", "lrcourse", "mark", NAME, *([] if browser else ["--no-browser"])]
+    command = [
+        sys.executable,
+        "-m",
+        "lrcourse",
+        "mark",
+        NAME,
+        *([] if browser else ["--no-browser"]),
+    ]
     options = {"cwd": classroom.root, "env": os.environ | browser, "text": True}
     with subprocess.Popen(command, stdout=subprocess.PIPE, **options) as server:
         address = urlsplit(server.stdout.readline().strip())
