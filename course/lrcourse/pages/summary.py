@@ -47,7 +47,7 @@ def summary(assignment: Assignment, graded: GradedClass) -> str:
         lines += ["", *_table(list(counted.values()), count_zeros(graded.scores.values()))]
     unmarked = Counter(row.exercise for each in whole for row in each.rows if row.unmarked)
     for name, count in unmarked.items():
-        lines += ["", f"Written answers to mark in Formgrader: {count} in {name}."]
+        lines += ["", f"Written answers to mark with `lrcourse mark`: {count} in {name}."]
     for name, count in Counter(x for each in whole for x in each.marks.left_out).items():
         lines += ["", f"Scored without {name}, which their release lacked: {count}."]
     lines += changes(graded.earlier, results)
@@ -121,5 +121,5 @@ def _waiting(assignment: Assignment, student: str, result: SubmissionResult) -> 
         f"Waiting for review, without a score: {student}",
         *(f"  Why   {why}" for why in result.reasons_to_wait()),
         f"  In    {assignment.submitted(student).relative_to(assignment.course.root)}",
-        "  Next  Give the marks in Formgrader, or fix the cause and grade again.",
+        "  Next  Give the marks with `lrcourse mark`, or fix the cause and grade again.",
     ]
