@@ -260,7 +260,9 @@ def uses_the_lecture_line(x, theta0, theta1):
 
 @predict_line.mistake()
 def multiplies_the_intercept_by_x(x, theta0, theta1):
-    """Both parameters get multiplied by x. What should the prediction be when x is 0?"""
+    """This is what comes out when both parameters are multiplied by x. What should the prediction
+    be when x is 0?
+    """
     return (theta0 + theta1) * x
 
 
@@ -338,7 +340,9 @@ def stops_one_point_short(y, y_hat):
 
 @sum_squared_errors.mistake()
 def prediction_lacks_brackets(x, y, theta0, theta1):
-    """The slope's term gets added to y. Is the whole prediction being subtracted?"""
+    """This is what comes out when the slope's term is added to y. Is the whole prediction being
+    subtracted?
+    """
     return np.sum((y - theta0 + theta1 * x) ** 2)
 
 
@@ -368,7 +372,7 @@ def never_squares(x, y, theta0, theta1):
 
 @sum_squared_errors.mistake()
 def squares_only_the_prediction(x, y, theta0, theta1):
-    """Only the prediction gets squared. Look at your brackets: the whole residual should be."""
+    """This is what comes out when only the prediction is squared. The whole residual should be."""
     return np.sum(y - (theta0 + theta1 * x) ** 2)
 
 
@@ -380,7 +384,9 @@ def swaps_slope_and_intercept(x, y, theta0, theta1):
 
 @sum_squared_errors.mistake()
 def copies_the_slip_in_the_note(x, y, theta0, theta1):
-    """Every prediction uses the same one x, as in the lecture note's slip. Each needs its own."""
+    """This is what comes out when every prediction uses the same one x, as in the lecture note's
+    slip. Each needs its own.
+    """
     return np.sum((y - (theta0 + theta1 * x[0])) ** 2)
 
 
@@ -392,13 +398,13 @@ def adds_absolute_residuals(x, y, theta0, theta1):
 
 @sum_squared_errors.mistake()
 def keeps_the_last_square_only(x, y, theta0, theta1):
-    """Only the last point is counted. Does your loop add to its total, or replace it?"""
+    """This is the result for the last point alone. Does every turn of your loop reach the total?"""
     return (y[-1] - (theta0 + theta1 * x[-1])) ** 2
 
 
 @sum_squared_errors.mistake()
 def doubles_the_residuals(x, y, theta0, theta1):
-    """You double each residual instead of squaring it. How many stars does a power need?"""
+    """You double each residual instead of squaring it."""
     return np.sum((y - (theta0 + theta1 * x)) * 2)
 
 
@@ -428,13 +434,13 @@ def adds_a_block_of_ones(X):
 
 @design_matrix.mistake()
 def flattens_the_table(X):
-    """The rows have run together into a 1-D array. Say which axis the ones should join."""
+    """The rows have run together into a 1-D array. The result should be a table."""
     return np.append(np.ones(len(X)), X)
 
 
 @design_matrix.mistake()
 def inserts_a_single_one(X):
-    """You get a 1-D array with a single 1 in front. Say which axis the ones should join."""
+    """You get a 1-D array with a single 1 in front. The result should be a table."""
     return np.insert(X, 0, 1)
 
 
@@ -498,13 +504,15 @@ def adds_up_every_row(X, theta):
 
 @predict.mistake()
 def adds_down_the_columns(X, theta):
-    """You get a number for each parameter, not for each row. Which axis should the sum run on?"""
+    """You get a number for each parameter, not for each row. Which terms belong to one
+    prediction?
+    """
     return np.sum(np.column_stack([np.ones(len(X)), X]) * theta, axis=0)
 
 
 @predict.mistake()
 def assumes_two_inputs(X, theta):
-    """This works for exactly two inputs. X may have any number of columns."""
+    """This is right for exactly two inputs. X may have any number of columns."""
     return theta[0] + theta[1] * X[:, 0] + theta[2] * X[:, 1]
 
 

@@ -395,8 +395,9 @@ def spread_is_always_one(x, theta0, theta1, sigma, rng):
 
 @simulate.mistake(only_fails=SPREAD)
 def wrong_spread(x, theta0, theta1, sigma, rng):
-    """Your errors' standard deviation is not sigma. Is sigma squared or rooted on the way, or is
-    the noise multiplied by something else?"""
+    """Your errors' standard deviation is not sigma. What sets the width of the noise that reaches
+    the result?
+    """
     return theta0 + theta1 * x + rng.normal(0, sigma**2, len(x))
 
 
@@ -474,13 +475,17 @@ def divides_by_n_minus_1(e, n_params):
 
 @residual_sd.mistake()
 def divisor_lacks_brackets(e, n_params):
-    """Python divides before it subtracts. Is the sum divided by the whole of the divisor?"""
+    """This is what comes out when the sum is divided by n alone, and n_params is taken off
+    afterwards.
+    """
     return np.sqrt(np.sum(e**2) / len(e) - n_params)
 
 
 @residual_sd.mistake()
 def root_covers_the_top_only(e, n_params):
-    """Your divisor is outside the square root. How much of the fraction belongs under it?"""
+    """This is what comes out when the divisor is outside the square root. How much of the fraction
+    belongs under it?
+    """
     return np.sqrt(np.sum(e**2)) / (len(e) - n_params)
 
 
@@ -492,7 +497,7 @@ def squares_after_adding(e, n_params):
 
 @residual_sd.mistake()
 def halves_instead_of_rooting(e, n_params):
-    """This is half of s², not its root. Python raises to a power before it divides."""
+    """This is half of s², not its root. A power of 1/2 without brackets is one way to get that."""
     return (np.sum(e**2) / (len(e) - n_params)) ** 1 / 2
 
 
@@ -586,7 +591,9 @@ def denominator_skips_the_last(e):
 
 @durbin_watson.mistake()
 def divides_means(e):
-    """The top and the bottom have different numbers of terms, so means do not stand in for sums."""
+    """This is the ratio of two means, not of two sums. The top and the bottom have different
+    numbers of terms.
+    """
     return np.mean(np.diff(e) ** 2) / np.mean(e**2)
 
 
@@ -622,7 +629,9 @@ def starts_from_zero(e):
 
 @durbin_watson.mistake()
 def sorts_the_residuals(e):
-    """Sorting makes any residuals look dependent. Their order is the evidence, so keep it."""
+    """This is the value for the residuals in sorted order. Their order is the evidence, so keep
+    it.
+    """
     return np.sum(np.diff(np.sort(e)) ** 2) / np.sum(e**2)
 
 
@@ -640,7 +649,7 @@ def leaves_e_unsorted(e):
 
 @qq_points.mistake()
 def divides_by_n_plus_1(e):
-    """Some books use i / (n + 1), but this exercise defines other probabilities."""
+    """These are the quantiles for i / (n + 1). This exercise defines other probabilities."""
     return [NormalDist().inv_cdf((i + 1) / (len(e) + 1)) for i in range(len(e))], np.sort(e)
 
 
@@ -672,7 +681,7 @@ def swaps_the_arrays(e):
 
 @qq_points.mistake()
 def keeps_what_sort_returns(e):
-    """Your second result is None. The sort method works in place, and returns nothing."""
+    """Your second result is None, which is what a method that works in place returns."""
     return [NormalDist().inv_cdf((i + 0.5) / len(e)) for i in range(len(e))], e.copy().sort()
 
 
@@ -706,7 +715,7 @@ def leaves_out_the_half(e):
 
 @log_likelihood.mistake()
 def drops_the_two_pi(e, sigma):
-    """You are off by an amount that depends only on n. Which constant is in the density?"""
+    """You are off by an amount that depends only on n. Check each constant in the density."""
     return -len(e) * np.log(sigma) - np.sum(e**2) / (2 * sigma**2)
 
 
@@ -718,7 +727,7 @@ def counts_the_constant_once(e, sigma):
 
 @log_likelihood.mistake()
 def divisor_lacks_brackets(e, sigma):
-    """You divide by 2 and then multiply by σ². Look at your brackets."""
+    """You divide by 2 and then multiply by σ²."""
     return -len(e) * np.log(sigma * np.sqrt(2 * np.pi)) - np.sum(e**2) / 2 * sigma**2
 
 
@@ -760,13 +769,15 @@ def averages_the_terms(e, sigma):
 
 @log_likelihood.mistake()
 def leaves_sigma_unsquared(e, sigma):
-    """Your squared residuals are divided by σ. What would make their units cancel?"""
+    """This is what comes out when the squared residuals are divided by σ. What would make their
+    units cancel?
+    """
     return -len(e) * np.log(sigma * np.sqrt(2 * np.pi)) - np.sum(e**2) / (2 * sigma)
 
 
 @log_likelihood.mistake()
 def squares_the_two(e, sigma):
-    """You divide the squares by 4σ². In the density, is the 2 squared along with σ?"""
+    """You divide the squares by 4σ². What divides them in the density?"""
     return -len(e) * np.log(sigma * np.sqrt(2 * np.pi)) - np.sum(e**2) / (2 * sigma) ** 2
 
 
@@ -778,13 +789,15 @@ def omits_the_root(e, sigma):
 
 @log_likelihood.mistake()
 def counts_the_constant_n_times_over(e, sigma):
-    """The first term is n times too large. It already holds an n, so is it inside your sum too?"""
+    """The first term is n times too large. How often should each point's constant be counted?"""
     return np.sum(-len(e) * np.log(sigma * np.sqrt(2 * np.pi)) - e**2 / (2 * sigma**2))
 
 
 @log_likelihood.mistake()
 def takes_sigma_for_the_mean(e, sigma):
-    """Your bell is centred on sigma, and has a width of 1. Which argument sets the width?"""
+    """Your bell is centred on sigma, and has a width of 1. Which centre and width should it
+    have?
+    """
     return np.sum(-np.log(2 * np.pi) / 2 - (e - sigma) ** 2 / 2)
 
 
@@ -797,8 +810,9 @@ def lacks_the_zero_line(x, e, ax):
 
 @plot_residuals.mistake(only_fails=LABELS)
 def lacks_a_label(x, e, ax):
-    """A reader needs a name on each axis of ax, and a title does not give one. Is each axis's own
-    method called, with the text in brackets?"""
+    """Each axis of ax needs a label: a name in words, given as text in quotes. At least one has
+    none.
+    """
     ax.scatter(x, e)
     ax.axhline(0)
     ax.set_xlabel("x")
@@ -852,7 +866,7 @@ def plots_other_values(x, e, ax):
 
 @plot_residuals.mistake()
 def markers_are_missing(x, e, ax):
-    """Some rows have no marker on ax. Is each one drawn? `plot` draws markers only if asked."""
+    """Some rows have no marker on ax. Each row needs one."""
     ax.scatter(x[0], e[0])
     ax.axhline(0)
     ax.set(xlabel="x", ylabel="Residual")
@@ -860,7 +874,7 @@ def markers_are_missing(x, e, ax):
 
 @plot_residuals.mistake()
 def zero_line_misses_the_points(x, e, ax):
-    """Your line is at the right height. Do its ends suit any x, and are they in the right units?"""
+    """Your line is at the right height. It should run under the points, whatever x is."""
     ax.scatter(x, e)
     ax.plot([0, 10], [0, 0])
     ax.set(xlabel="x", ylabel="Residual")
@@ -876,7 +890,7 @@ def zero_line_is_vertical(x, e, ax):
 
 @plot_residuals.mistake(only_fails=UNTOUCHED)
 def changes_the_data(x, e, ax):
-    """Drawing should leave the caller's arrays as they were. Do you sort or scale in place?"""
+    """Drawing should leave the caller's arrays as they were. Yours changes them."""
     order = np.argsort(x)
     x[:], e[:] = x[order], e[order]
     ax.scatter(x, e)

@@ -391,7 +391,7 @@ def adds_the_slope_term(x, y, m, i, n):
 
 @step_c.mistake()
 def divides_the_x_sum_only(x, y, m, i, n):
-    """Only your second term is divided by n. Look at your brackets."""
+    """This is what comes out when only the second term is divided by n. Both should be."""
     return sum_i(y[i]) - m * sum_i(x[i]) / n
 
 
@@ -435,7 +435,7 @@ def leaves_out_n(x, y, i, n):
 
 @step_m.mistake()
 def misses_the_double_minus(x, y, i, n):
-    """Check a sign in your denominator. What does the minus before a bracket do to its terms?"""
+    """This is what comes out when one sign in the denominator is reversed."""
     top = n * sum_i(x[i] * y[i]) - sum_i(x[i]) * sum_i(y[i])
     return top / (n * sum_i(x[i] ** 2) + sum_i(x[i]) ** 2)
 
@@ -449,7 +449,9 @@ def mixes_sums_with_means(x, y, i, n):
 
 @step_m.mistake()
 def never_squares_the_sum(x, y, i, n):
-    """Your denominator has the sum of squares twice. A squared sum is a different thing."""
+    """This is what comes out when the denominator has the sum of squares twice. A squared sum is a
+    different thing.
+    """
     top = n * sum_i(x[i] * y[i]) - sum_i(x[i]) * sum_i(y[i])
     return top / (n * sum_i(x[i] ** 2) - sum_i(x[i] ** 2))
 
@@ -475,14 +477,18 @@ def divides_the_wrong_way(x, y, i, n):
 
 @step_m.mistake()
 def fraction_lacks_brackets(x, y, i, n):
-    """Python divides before it subtracts. Does the typeset formula look like your paper?"""
+    """This is what comes out when only a part of the top is divided by a part of the bottom. Does
+    the typeset formula look like your paper?
+    """
     sum_x, sum_y = sum_i(x[i]), sum_i(y[i])
     return n * sum_i(x[i] * y[i]) - sum_x * sum_y / n * sum_i(x[i] ** 2) - sum_x**2
 
 
 @step_m.mistake()
 def denominator_lacks_brackets(x, y, i, n):
-    """Only the first term of your denominator divides. Compare the typeset formula with yours."""
+    """This is what comes out when only the first term of the denominator divides. Compare the
+    typeset formula with yours.
+    """
     x_bar, y_bar = sum_i(x[i]) / n, sum_i(y[i]) / n
     return (sum_i(x[i] * y[i]) - y_bar * sum_i(x[i])) / sum_i(x[i] ** 2) - x_bar * sum_i(x[i])
 
@@ -496,7 +502,7 @@ def leaves_out_the_2(x, y, m, c):
 
 @sse_gradient.mistake()
 def points_downhill(x, y, m, c):
-    """Both signs are reversed, so this points downhill. Check what is subtracted from what."""
+    """Both signs are reversed, so this points downhill. Follow each sign through the formula."""
     e = y - (m * x + c)
     return 2 * np.sum(x * e), 2 * np.sum(e)
 
@@ -551,7 +557,9 @@ def counts_c_once(x, y, m, c):
 
 @sse_gradient.mistake()
 def keeps_the_last_point_only(x, y, m, c):
-    """Only the last point is counted. Does your loop add to its totals, or replace them?"""
+    """This is the result for the last point alone. Does every turn of your loop reach the
+    totals?
+    """
     e = y[-1] - (m * x[-1] + c)
     return -2 * x[-1] * e, -2 * e
 
@@ -570,14 +578,14 @@ def divides_by_h(f, point, h):
 
 @numerical_gradient.mistake()
 def divisor_lacks_brackets(f, point, h):
-    """You halve the rise and then multiply it by h. Look at your brackets."""
+    """You halve the rise and then multiply it by h."""
     steps = h * np.eye(len(point))
     return np.array([(f(point + step) - f(point - step)) / 2 * h for step in steps])
 
 
 @numerical_gradient.mistake()
 def never_copies_the_point(f, point, h):
-    """Every estimate is zero. Are your two points separate arrays, or two names for one?"""
+    """Every estimate is zero. Print the two points just before f gets them: do they differ?"""
     slopes = np.zeros(len(point))
     for j in range(len(point)):
         ahead = behind = point
@@ -750,7 +758,7 @@ def doubles_the_diagonal_only(x):
 
 @sse_hessian.mistake()
 def repeats_a_list(x):
-    """Your rows come twice. Do you multiply a list by 2? That repeats it, unlike an array."""
+    """Your rows come twice. That is what 2 times a list gives, unlike 2 times an array."""
     return 2 * [[x @ x, x.sum()], [x.sum(), len(x)]]
 
 

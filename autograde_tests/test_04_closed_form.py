@@ -271,20 +271,24 @@ def test_it_is_the_right_choice(student):
 
 @slope_from_sums.mistake()
 def leaves_out_n(x, y):
-    """Hold each term against the formula: two of the four lack a factor."""
+    """This is what comes out when two of the formula's four terms lack a factor."""
     return (np.sum(x * y) - x.sum() * y.sum()) / (np.sum(x**2) - x.sum() ** 2)
 
 
 @slope_from_sums.mistake()
 def squares_in_the_wrong_order(x, y):
-    """The denominator has a sum of squares and a squared sum. Which is which?"""
+    """This is what comes out when the denominator's sum of squares and squared sum change
+    places.
+    """
     n = len(x)
     return (n * np.sum(x * y) - x.sum() * y.sum()) / (n * x.sum() ** 2 - np.sum(x**2))
 
 
 @slope_from_sums.mistake()
 def never_squares_the_sum(x, y):
-    """In the last term of the denominator, which comes first: squaring or adding?"""
+    """This is what comes out when the last term of the denominator is a sum of squares, and not a
+    squared sum.
+    """
     n = len(x)
     return (n * np.sum(x * y) - x.sum() * y.sum()) / (n * np.sum(x**2) - np.sum(x**2))
 
@@ -310,7 +314,7 @@ def leaves_out_n_below(x, y):
 
 @slope_from_sums.mistake()
 def fraction_lacks_brackets(x, y):
-    """Python divides before it subtracts. Is the whole top divided by the whole bottom?"""
+    """This is what comes out when only a part of the top is divided by a part of the bottom."""
     n = len(x)
     return n * np.sum(x * y) - x.sum() * y.sum() / n * np.sum(x**2) - x.sum() ** 2
 
@@ -323,14 +327,16 @@ def line_through_the_origin(x, y):
 
 @slope_from_sums.mistake()
 def numerator_lacks_brackets(x, y):
-    """Only the second term of your numerator gets divided. Look at your brackets."""
+    """This is what comes out when only the second term of the numerator is divided."""
     n = len(x)
     return n * np.sum(x * y) - x.sum() * y.sum() / (n * np.sum(x**2) - x.sum() ** 2)
 
 
 @slope_from_sums.mistake()
 def denominator_lacks_brackets(x, y):
-    """Your numerator is divided by n alone. Is the whole denominator inside brackets?"""
+    """This is what comes out when the numerator is divided by n alone, and not by the whole
+    denominator.
+    """
     n = len(x)
     return (n * np.sum(x * y) - x.sum() * y.sum()) / n * np.sum(x**2) - x.sum() ** 2
 
@@ -369,7 +375,7 @@ def takes_zero_for_no_slope(x, y, slope):
 
 @intercept_from_slope.mistake()
 def divides_one_sum_only(x, y, slope):
-    """Only one of your two sums becomes a mean. Look at your brackets."""
+    """This is what comes out when only one of the two sums becomes a mean."""
     return y.sum() - slope * x.sum() / len(x)
 
 
@@ -387,7 +393,7 @@ def uses_the_first_point(x, y, slope):
 
 @variance.mistake()
 def divides_by_n_minus_1(x):
-    """You divide by n − 1, as many books do. Check which divisor this course uses."""
+    """You divide by n − 1. Check which divisor this course uses."""
     return np.sum((x - x.mean()) ** 2) / (len(x) - 1)
 
 
@@ -423,25 +429,27 @@ def uses_absolute_deviations(x):
 
 @variance.mistake()
 def mean_is_not_squared(x):
-    """The two terms of your shortcut have different units. Should both be squares?"""
+    """This is the mean of the squares minus the mean itself. Those two have different units."""
     return np.mean(x**2) - x.mean()
 
 
 @variance.mistake()
 def returns_inside_the_loop(x):
-    """Only the first value is counted. Does your function return before its loop has ended?"""
+    """Only the first value is counted. Does every turn of your loop run and reach the result?"""
     return (x[0] - x.mean()) ** 2 / len(x)
 
 
 @variance.mistake()
 def squares_the_mean_only(x):
-    """The mean gets squared, but the values do not. What exactly does your power apply to?"""
+    """This is what comes out when the mean is squared, but the values are not. What should be
+    squared?
+    """
     return np.mean(x - x.mean() ** 2)
 
 
 @covariance.mistake()
 def divides_by_n_minus_1(x, y):
-    """You divide by n − 1, as many books do. Check which divisor this course uses."""
+    """You divide by n − 1. Check which divisor this course uses."""
     return np.sum((x - x.mean()) * (y - y.mean())) / (len(x) - 1)
 
 
@@ -471,25 +479,31 @@ def drops_the_signs(x, y):
 
 @covariance.mistake()
 def divides_the_means_by_n_again(x, y):
-    """The product of the means gets divided by n too, though each is an average already."""
+    """This is what comes out when the product of the means is divided by n too, though each is an
+    average already.
+    """
     return (np.sum(x * y) - x.mean() * y.mean()) / len(x)
 
 
 @covariance.mistake()
 def deviations_lack_brackets(x, y):
-    """Python multiplies before it subtracts. Is each whole deviation being multiplied?"""
+    """This is what comes out when the deviations are multiplied with no brackets round them. Is
+    each whole deviation being multiplied?
+    """
     return np.mean(x - x.mean() * y - y.mean())
 
 
 @covariance.mistake()
 def keeps_the_last_product_only(x, y):
-    """Only the last point is counted. Does your loop add to its total, or replace it?"""
+    """This is the result for the last point alone. Does every turn of your loop reach the total?"""
     return (x[-1] - x.mean()) * (y[-1] - y.mean()) / len(x)
 
 
 @covariance.mistake()
 def uses_the_mean_of_x_twice(x, y):
-    """Your shortcut takes off the mean of x times itself. Which two means belong there?"""
+    """This is the mean of the products minus the mean of x times itself. Where does the mean of y
+    enter?
+    """
     return np.mean(x * y) - x.mean() ** 2
 
 
@@ -501,19 +515,23 @@ def divides_by_variances(x, y):
 
 @correlation.mistake()
 def mixes_n_with_n_minus_1(x, y):
-    """Your covariance divides by n but your spreads by n − 1. Use one divisor throughout."""
+    """This is what comes out when the covariance divides by n but the spreads by n − 1. Use one
+    divisor throughout.
+    """
     return np.mean((x - x.mean()) * (y - y.mean())) / (x.std(ddof=1) * y.std(ddof=1))
 
 
 @correlation.mistake()
 def mixes_n_minus_1_with_n(x, y):
-    """Your covariance divides by n − 1 but your spreads by n. Use one divisor throughout."""
+    """This is what comes out when the covariance divides by n − 1 but the spreads by n. Use one
+    divisor throughout.
+    """
     return np.sum((x - x.mean()) * (y - y.mean())) / (len(x) - 1) / (x.std() * y.std())
 
 
 @correlation.mistake()
 def denominator_lacks_brackets(x, y):
-    """You divide by one spread and then multiply by the other. Look at your brackets."""
+    """You divide by one spread and then multiply by the other."""
     return np.mean((x - x.mean()) * (y - y.mean())) / x.std() * y.std()
 
 
@@ -531,13 +549,13 @@ def loses_the_sign(x, y):
 
 @correlation.mistake()
 def uses_the_spread_of_x_twice(x, y):
-    """This is the slope, which has units. Whose spread is missing from your denominator?"""
+    """This is the slope of y on x, which has units. The correlation has none."""
     return np.mean((x - x.mean()) * (y - y.mean())) / x.var()
 
 
 @correlation.mistake()
 def halves_instead_of_taking_the_root(x, y):
-    """You get a half where a square root belongs. Python takes a power before it divides."""
+    """You get a half where a square root belongs. A power of 1/2 without brackets would do that."""
     return np.mean((x - x.mean()) * (y - y.mean())) / ((x.var() * y.var()) ** 1 / 2)
 
 
@@ -549,13 +567,15 @@ def halves_the_whole_fraction(x, y):
 
 @correlation.mistake()
 def takes_the_root_of_one_variance(x, y):
-    """Only the variance of y has its root taken. Does the root cover the whole denominator?"""
+    """This is what comes out when only the variance of y has its root taken."""
     return np.mean((x - x.mean()) * (y - y.mean())) / (x.var() * y.var() ** 0.5)
 
 
 @regression_coefficients.mistake()
 def inverts_the_first_slope(x, y):
-    """Regressing x on y gives another line. It is not the first line rearranged."""
+    """Your second number is one over the first. Regressing x on y gives another line, not the first
+    one rearranged.
+    """
     b_yx = np.mean((x - x.mean()) * (y - y.mean())) / x.var()
     return b_yx, 1 / b_yx
 
@@ -576,7 +596,9 @@ def divides_by_standard_deviations(x, y):
 
 @regression_coefficients.mistake()
 def scales_r_by_variances(x, y):
-    """Here r is scaled by a ratio of variances. Which measure of spread has the units of y?"""
+    """These are what comes out when r is scaled by a ratio of variances. Which measure of spread
+    has the units of y?
+    """
     r = np.mean((x - x.mean()) * (y - y.mean())) / (x.std() * y.std())
     return r * y.var() / x.var(), r * x.var() / y.var()
 
@@ -597,7 +619,7 @@ def returns_one_slope_twice(x, y):
 
 @regression_coefficients.mistake()
 def squares_the_variances(x, y):
-    """You divide by the square of each variance. The symbol σ² is the variance already."""
+    """You divide by the square of each variance. Each should divide only once."""
     together = np.mean((x - x.mean()) * (y - y.mean()))
     return together / x.var() ** 2, together / y.var() ** 2
 
@@ -611,7 +633,9 @@ def takes_the_product_for_r(x, y):
 
 @fit_line.mistake(only_fails=test_it_stays_accurate_for_x_near_a_hundred_million)
 def subtracts_huge_sums(x, y):
-    """It works until x is large: then you subtract two huge, nearly equal numbers."""
+    """It is right until x is large. Then digits are lost, as when two huge, nearly equal numbers
+    are subtracted.
+    """
     if x.min() == x.max():
         raise ValueError("x is constant")
     n = len(x)
@@ -637,7 +661,7 @@ def swaps_slope_and_intercept(x, y):
 
 @fit_line.mistake()
 def takes_large_x_for_constant(x, y):
-    """These x are large but not equal. At that size, your test for a constant x is fooled."""
+    """These x are large but not equal. At that size, your function treats them as constant."""
     if np.allclose(x, x[0]):
         raise ValueError("x is constant")
     slope = np.mean((x - x.mean()) * (y - y.mean())) / x.var()
@@ -663,7 +687,9 @@ def adds_the_slope_term(x, y):
 
 @fit_line.mistake()
 def intercept_of_centred_data(x, y):
-    """A line through centred data always has intercept 0. Which means belong in the formula?"""
+    """Your intercept is 0, as for a line through centred data. Which point should the line pass
+    through?
+    """
     if x.min() == x.max():
         raise ValueError("x is constant")
     return 0.0, np.mean((x - x.mean()) * (y - y.mean())) / x.var()
@@ -742,13 +768,17 @@ def returns_the_unexplained_share(y, y_hat):
 
 @r_squared.mistake()
 def explained_over_total(y, y_hat):
-    """That shortcut holds for least-squares predictions only. Start from the residuals."""
+    """This is the spread of the predictions over that of y, which is R² for least-squares
+    predictions only. Start from the residuals.
+    """
     return np.sum((y_hat - y.mean()) ** 2) / np.sum((y - y.mean()) ** 2)
 
 
 @r_squared.mistake()
 def squares_the_correlation(y, y_hat):
-    """A squared correlation equals R² for least-squares predictions only. Start from residuals."""
+    """This is the squared correlation, which equals R² for least-squares predictions only. Start
+    from residuals.
+    """
     return np.mean((y - y.mean()) * (y_hat - y_hat.mean())) ** 2 / (y.var() * y_hat.var())
 
 
@@ -772,7 +802,7 @@ def total_is_not_centred(y, y_hat):
 
 @r_squared.mistake()
 def divides_a_sum_by_a_mean(y, y_hat):
-    """The top of your fraction is a sum and the bottom a mean. Make them alike."""
+    """Your fraction is n times too large, as when the top is a sum and the bottom a mean."""
     return 1 - np.sum((y - y_hat) ** 2) / np.var(y)
 
 

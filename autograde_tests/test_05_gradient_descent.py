@@ -312,7 +312,7 @@ def test_it_is_right_and_leaves_its_arguments_alone(student):
 
 @mean_squared_error.mistake()
 def halves_the_loss(X, y, theta):
-    """You are off by a factor of 2. Many books put a ½ in the loss; does this course?"""
+    """You are off by a factor of 2. This course's loss has no ½ in it."""
     return np.mean((y - theta[0] - X @ theta[1:]) ** 2) / 2
 
 
@@ -330,7 +330,7 @@ def leaves_out_the_intercept(X, y, theta):
 
 @mean_squared_error.mistake()
 def divides_by_the_columns(X, y, theta):
-    """You divide by the number of inputs. Which axis of X counts the data points?"""
+    """You divide by the number of inputs. What should the mean be taken over?"""
     return np.sum((y - theta[0] - X @ theta[1:]) ** 2) / X.shape[1]
 
 
@@ -385,7 +385,7 @@ def divides_by_every_entry(X, y, theta):
 
 @mean_squared_error.mistake()
 def keeps_only_the_last_row(X, y, theta):
-    """Only the last row counts. Does your loop add to its total, or replace it?"""
+    """Only the last row counts. Does every turn of your loop reach the total?"""
     return (y[-1] - theta[0] - X[-1] @ theta[1:]) ** 2 / len(y)
 
 
@@ -398,7 +398,7 @@ def drops_the_factor_2(X, y, theta):
 
 @mse_gradient.mistake()
 def flips_the_sign(X, y, theta):
-    """Yours points downhill, and a gradient points uphill. Check what is subtracted from what."""
+    """Yours points downhill, and a gradient points uphill. Follow each sign through the formula."""
     A = np.column_stack([np.ones(len(X)), X])
     return 2 * A.T @ (y - A @ theta) / len(y)
 
@@ -418,7 +418,7 @@ def leaves_out_the_intercept(X, y, theta):
 
 @mse_gradient.mistake()
 def divides_by_the_columns(X, y, theta):
-    """You divide by the number of inputs. Which axis of X counts the data points?"""
+    """You divide by the number of inputs. What should the mean be taken over?"""
     A = np.column_stack([np.ones(len(X)), X])
     return -2 * A.T @ (y - A @ theta) / X.shape[1]
 
@@ -543,7 +543,7 @@ def divides_by_n_twice(X, y, theta, learning_rate):
 
 @gradient_step.mistake()
 def uses_the_example_rate(X, y, theta, learning_rate):
-    """Your rate is always 0.1, as in the example. Which argument have you not used?"""
+    """Your rate is always 0.1, as in the example. It should follow the argument."""
     A = np.column_stack([np.ones(len(X)), X])
     return theta - 0.1 * 2 * A.T @ (A @ theta - y) / len(y)
 
@@ -661,7 +661,7 @@ def takes_one_step_too_few(X, y, theta_start, learning_rate, n_steps):
 
 @gradient_descent.mistake()
 def starts_from_zero(X, y, theta_start, learning_rate, n_steps):
-    """Your descent starts from zeros, whatever it is given. Which argument have you not used?"""
+    """Your descent starts from zeros, whatever it is given. It should follow the argument."""
     A = np.column_stack([np.ones(len(X)), X])
     theta = np.zeros(len(theta_start))
     losses = [np.mean((y - A @ theta) ** 2)]
@@ -687,8 +687,7 @@ def stops_when_the_loss_rises(X, y, theta_start, learning_rate, n_steps):
 
 @gradient_descent.mistake(only_fails=test_it_takes_every_step_of_a_long_run)
 def stops_early(X, y, theta_start, learning_rate, n_steps):
-    """It is right on short runs, but not on this long one. Can your loop end or skip a step when
-    things stop changing, or when the loss is huge? This exercise asks for every step."""
+    """It is right on short runs, but not on this long one. This exercise asks for every step."""
     A = np.column_stack([np.ones(len(X)), X])
     theta = theta_start
     losses = [np.mean((y - A @ theta) ** 2)]
@@ -702,7 +701,7 @@ def stops_early(X, y, theta_start, learning_rate, n_steps):
 
 @gradient_descent.mistake()
 def returns_inside_the_loop(X, y, theta_start, learning_rate, n_steps):
-    """You never take a second step. Does your function return before its loop has ended?"""
+    """This is the result after one step. Does every turn of your loop run and reach the result?"""
     A = np.column_stack([np.ones(len(X)), X])
     theta = theta_start
     losses = [np.mean((y - A @ theta) ** 2)]
@@ -766,21 +765,25 @@ def returns_the_eigenvalue(X):
 
 @max_learning_rate.mistake()
 def takes_the_largest_entry(X):
-    """The largest entry of a matrix is not its largest eigenvalue: the valley lies at a slant."""
+    """This is the limit that the Hessian's largest entry gives. That is not its largest
+    eigenvalue.
+    """
     A = np.column_stack([np.ones(len(X)), X])
     return 2 / np.max(2 * A.T @ A / len(X))
 
 
 @max_learning_rate.mistake()
 def divides_by_the_columns(X):
-    """You divide by the number of inputs. Which axis of X counts the data points?"""
+    """You divide by the number of inputs. What should the mean be taken over?"""
     A = np.column_stack([np.ones(len(X)), X])
     return 2 / np.linalg.eigvalsh(2 * A.T @ A / X.shape[1]).max()
 
 
 @max_learning_rate.mistake()
 def takes_the_frobenius_norm(X):
-    """This norm of the Hessian mixes all of its eigenvalues. Only the largest sets the limit."""
+    """This is the limit that a mix of all the eigenvalues gives. Only the largest sets the
+    limit.
+    """
     A = np.column_stack([np.ones(len(X)), X])
     return 2 / np.linalg.norm(2 * A.T @ A / len(X))
 
@@ -794,14 +797,18 @@ def returns_every_limit(X):
 
 @max_learning_rate.mistake()
 def takes_the_second_eigenvalue(X):
-    """This works for one input, where the second eigenvalue is the largest. What if p is 2?"""
+    """This is the limit for one of the eigenvalues, but not always for the largest. Which one
+    reaches your result?
+    """
     A = np.column_stack([np.ones(len(X)), X])
     return 2 / np.linalg.eigvalsh(2 * A.T @ A / len(X))[1]
 
 
 @max_learning_rate.mistake()
 def divides_by_the_parameters(X):
-    """Your Hessian divides by p + 1, the number of parameters. What does the MSE average over?"""
+    """This is what comes out when the Hessian is divided by p + 1, the number of parameters. What
+    does the MSE average over?
+    """
     A = np.column_stack([np.ones(len(X)), X])
     return 2 / np.linalg.eigvalsh(2 * A.T @ A / A.shape[1]).max()
 
@@ -815,7 +822,7 @@ def pools_the_columns(X):
 
 @standardize.mistake()
 def divides_by_n_minus_1(X):
-    """Your spreads divide by n − 1, as many books do. Check which divisor this course uses."""
+    """Your spreads divide by n − 1. Check which divisor this course uses."""
     mean, sd = X.mean(axis=0), X.std(axis=0, ddof=1)
     return (X - mean) / sd, mean, sd
 
@@ -843,7 +850,7 @@ def standardises_the_rows(X):
 
 @standardize.mistake()
 def deviation_lacks_brackets(X):
-    """Python divides before it subtracts, so only the mean is scaled. Look at your brackets."""
+    """This is what comes out when only the mean is divided, and not the whole deviation."""
     mean, sd = X.mean(axis=0), X.std(axis=0)
     return X - mean / sd, mean, sd
 
@@ -878,7 +885,7 @@ def keeps_two_dimensions(X):
 
 @standardize.mistake()
 def divides_after_the_root(X):
-    """Your spreads are √n times too small. Which comes first, dividing by n or the root?"""
+    """Your spreads are √n times too small. How much of the formula stands under the root?"""
     mean = X.mean(axis=0)
     sd = np.sqrt(np.sum((X - mean) ** 2, axis=0)) / len(X)
     return (X - mean) / sd, mean, sd
@@ -945,7 +952,7 @@ def returns_a_pair(theta, mean, sd):
 
 @unstandardize.mistake()
 def shifts_by_the_last_column_only(theta, mean, sd):
-    """Only the last column moves your intercept. Does your loop build on it, or start afresh?"""
+    """Only the last column moves your intercept. Every column should move it."""
     slopes = theta[1:] / sd
     return np.append(theta[0] - slopes[-1] * mean[-1], slopes)
 
@@ -988,7 +995,7 @@ def restarts_every_batch(X, y, theta, learning_rate, batches):
 
 @sgd_epoch.mistake()
 def returns_inside_the_loop(X, y, theta, learning_rate, batches):
-    """Only the first batch is used. Does your function return before its loop has ended?"""
+    """Only the first batch counts. Does every turn of your loop run and reach the result?"""
     A = np.column_stack([np.ones(len(X)), X])
     rows = batches[0]
     return theta - learning_rate * 2 * A[rows].T @ (A[rows] @ theta - y[rows]) / len(rows)

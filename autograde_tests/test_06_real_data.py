@@ -332,7 +332,7 @@ def powers_start_at_0(x, degree):
 
 @polynomial_features.mistake()
 def stops_one_power_short(x, degree):
-    """The highest power is missing. Does a range include the number that it stops at?"""
+    """The highest power is missing. Check where your counting ends."""
     return np.column_stack([x**power for power in range(1, degree)])
 
 
@@ -433,7 +433,7 @@ def always_divides_by_n_minus_2(X, y):
 
 @standard_errors.mistake()
 def root_misses_the_noise_variance(X, y):
-    """This has σ̂² where the result needs σ̂. Is it outside your root, or squared once more?"""
+    """This has σ̂² where the result needs σ̂. Check its units at each step."""
     A = np.column_stack([np.ones(len(X)), X])
     E = np.sum((y - A @ np.linalg.lstsq(A, y)[0]) ** 2)
     return E / (len(X) - A.shape[1]) * np.sqrt(np.diag(np.linalg.inv(A.T @ A)))
@@ -465,7 +465,7 @@ def puts_the_intercept_last(X, y):
 
 @standard_errors.mistake()
 def divisor_lacks_brackets(X, y):
-    """You divide E by n, and take off p and 1 afterwards. Is the whole divisor in brackets?"""
+    """You divide E by n, and take off p and 1 afterwards. They belong in the divisor."""
     A = np.column_stack([np.ones(len(X)), X])
     E = np.sum((y - A @ np.linalg.lstsq(A, y)[0]) ** 2)
     return np.sqrt((E / len(X) - X.shape[1] - 1) * np.diag(np.linalg.inv(A.T @ A)))
@@ -566,14 +566,18 @@ def squares_after_averaging(X_train, y_train, X_test, y_test):
 
 @holdout_rmse.mistake()
 def predicts_without_the_intercept(X_train, y_train, X_test, y_test):
-    """Your fit has an intercept, but your predictions for the test rows leave it out."""
+    """This is what comes out when the fit has an intercept, but the test rows' predictions leave it
+    out.
+    """
     theta = np.linalg.lstsq(np.column_stack([np.ones(len(X_train)), X_train]), y_train)[0]
     return np.sqrt(np.mean((y_test - X_test @ theta[1:]) ** 2))
 
 
 @holdout_rmse.mistake()
 def halves_instead_of_a_root(X_train, y_train, X_test, y_test):
-    """This is half the mean squared error, not its root. A power of ½ needs brackets."""
+    """This is half the mean squared error, not its root. A power of 1/2 without brackets is one way
+    to get that.
+    """
     theta = np.linalg.lstsq(np.column_stack([np.ones(len(X_train)), X_train]), y_train)[0]
     return np.mean((y_test - theta[0] - X_test @ theta[1:]) ** 2) ** 1 / 2
 
@@ -600,7 +604,7 @@ def drops_the_last_group(groups, n_groups):
 
 @indicator_columns.mistake()
 def baseline_wraps_round(groups, n_groups):
-    """The baseline's rows get a 1 in your last column. What does an index of −1 point to?"""
+    """The baseline's rows get a 1 in your last column. They should hold only zeros."""
     columns = np.zeros((len(groups), n_groups - 1))
     columns[np.arange(len(groups)), groups - 1] = 1
     return columns
@@ -620,7 +624,7 @@ def skips_empty_groups(groups, n_groups):
 
 @indicator_columns.mistake()
 def stops_one_group_short(groups, n_groups):
-    """The last group has no column. Does a range include the number that it stops at?"""
+    """The last group has no column. Check where your counting ends."""
     return np.column_stack([groups == group for group in range(1, n_groups - 1)]) * 1.0
 
 
@@ -638,7 +642,7 @@ def always_makes_two_columns(groups, n_groups):
 
 @indicator_columns.mistake()
 def leaves_the_last_column_empty(groups, n_groups):
-    """The last group's column is never filled. Does a range include the number it stops at?"""
+    """The last group's column is never filled. Check where your counting ends."""
     columns = np.zeros((len(groups), n_groups - 1))
     for group in range(1, n_groups - 1):
         columns[groups == group, group - 1] = 1
@@ -647,7 +651,7 @@ def leaves_the_last_column_empty(groups, n_groups):
 
 @indicator_columns.mistake()
 def rows_share_one_list(groups, n_groups):
-    """Every row gets the marks of all the rows. Is each a list of its own, or one list repeated?"""
+    """Every row gets the marks of all the rows. Each should hold only its own."""
     rows = [[0] * (n_groups - 1)] * len(groups)
     for row, group in zip(rows, groups, strict=True):
         if group > 0:
@@ -676,7 +680,7 @@ def returns_the_unexplained_share(X):
 
 @variance_inflation.mistake()
 def squares_r_squared(X):
-    """You square R² before you subtract it from 1, but it is a square already."""
+    """You square R² before you subtract it from 1. It is a square already."""
     r_squared = 1 - 1 / np.diag(np.linalg.inv(np.corrcoef(X.T)))
     return 1 / (1 - r_squared**2)
 
@@ -689,7 +693,7 @@ def divides_by_the_explained_share(X):
 
 @variance_inflation.mistake()
 def divides_a_sum_by_a_mean(X):
-    """Your factors are n times too small. Are both parts of your R² sums, or both means?"""
+    """Your factors are n times too small, as when one part of R² is a sum and the other a mean."""
     return np.diag(np.linalg.inv(np.corrcoef(X.T))) / len(X)
 
 

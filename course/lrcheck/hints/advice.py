@@ -2,6 +2,7 @@
 
 # The kinds of edit, and what the need for one says of the answer. If several edits would each fix
 # an answer, the first is reported. So a kind that says something exact stands before a broad one.
+# A kind has no words if it often fixes an answer whose slip is of another kind.
 ADVICE = {
     "shares_an_array": "One array gets two names, so a change to either changes both.",
     "loses_the_total": "This replaces the old value in each turn, so earlier turns are lost.",
@@ -19,7 +20,7 @@ ADVICE = {
     "range_ends_wrong": "This range ends at the wrong number. A range stops before its end value.",
     "range_is_shifted": "Both ends of this range are off by one.",
     "needs_a_length": "A whole array stands where its length or its shape is needed.",
-    "needs_one_entry": "A whole array stands where the loop needs one entry of it.",
+    "needs_one_entry": "A whole array stands where the loop needs only a part of it.",
     "position_for_value": "A position stands where the value at that position is needed.",
     "extra_brackets": "These square brackets put the values inside one more list.",
     "wrong_start": "A variable starts from the wrong value.",
@@ -42,20 +43,20 @@ ADVICE = {
     "misplaced_bracket": "Two operations happen in the wrong order. Check the brackets.",
     "wrong_axis": "NumPy works along the wrong axis, or over the whole array.",
     "rows_for_columns": "Rows and columns are mixed up. Print the shape.",
-    "wrong_operator": "One operator does not do what the formula needs.",
-    "wrong_order": "Two things stand in each other's place.",
+    "wrong_operator": "",
+    "wrong_order": "",
     "wrong_test": "This comparison does not pick out the right cases.",
     "not_added_up": "These are many values, and their sum or their mean is needed.",
     "whole_matrix": "This is a whole matrix, where only some of its entries are needed.",
-    "extra_power": "A power, a root or an absolute value here does not belong in the formula.",
-    "off_by_one": "A number here needs to be larger or smaller by one.",
-    "extra_term": "This holds a term, a factor or a step that does not belong in the formula.",
+    "extra_power": "",
+    "off_by_one": "",
+    "extra_term": "",
     "missing_square": "Something here should be squared, and is not.",
     "missing_root": "A square root is missing.",
     "missing_logarithm": "A logarithm is missing.",
     "missing_inverse": "A matrix stands where its inverse is needed.",
-    "wrong_index": "An index is missing, or it picks the wrong entries.",
-    "wrong_variable": "One variable stands where another belongs.",
-    "hard_coded_number": "A fixed number stands where the value depends on the arguments.",
-    "missing_factor": "A factor or a divisor is missing.",
+    "wrong_index": "",
+    "wrong_variable": "",
+    "hard_coded_number": "",
+    "missing_factor": "",
 }

@@ -35,8 +35,10 @@ def place_of_error(code: Code, failure: CaseResult, line: int) -> str:
     return ""
 
 
-def without_absent_code(hint: str, code: Code) -> str:
-    """Drop the sentences of a known mistake's hint that speak of code which is not there."""
+def as_observed(hint: str, code: Code) -> str:
+    """Word a known mistake's hint for an answer that is only known to give the same results."""
+    hint = re.sub(r"^You (?!return|get|miss|find|draw)", "This is what comes out when you ", hint)
+    # A sentence about code that is not there is dropped.
     text = "\n".join(map(ast.unparse, code.functions))
     signs = {"loop": r"\b(for|while) ", "range": r"range\(|\[.*:.*\]", "slice": r"range\(|\[.*:"}
     absent = [word for word, sign in signs.items() if not re.search(sign, text)]

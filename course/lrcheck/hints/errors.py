@@ -184,7 +184,8 @@ def _not_defined(name: str, code: Code | None) -> str:
         words = len(code.nodes(ast.Return)) > 1 and f"return {name}\n" in f"{code.source}\n"
         if words or f"label({name})" in code.source:
             return f"{hint} If it is meant as text, it needs quotes."
-        hint += f" It is not a parameter ({', '.join(code.parameters)}), and no line here sets it."
+        given = ", ".join(code.parameters)
+        return f"{hint} It is not a parameter ({given}), and no line here sets it."
     return f"{hint} If another cell defines or imports it, run that cell first."
 
 

@@ -121,7 +121,8 @@ def _in_node(node: Any, parent: Any) -> Iterator[tuple[str, str, Any, Any]]:
             yield "value_not_stored", words, last, node
         case ast.BinOp(op=ast.BitXor()):
             words = "In Python, ^ is not a power. That is written **."
-            yield "wrong_operator", words, node, changed(node, op=ast.Pow())
+            # No edit: ^ groups its terms differently, so ** in this tree would make a new slip.
+            yield "wrong_operator", words, node, node
         case ast.Attribute(owner, method) if method in _METHODS and not _is_module(owner):
             if getattr(parent, "func", None) is not node:
                 words = f"`.{method}` is a method. Without () after it, it is not called."

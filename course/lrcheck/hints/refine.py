@@ -14,11 +14,13 @@ from lrcheck.hints.reading import Finding, findings
 from lrcheck.hints.search import Repair, Run, Search, two_known
 from lrcheck.hints.shapes import UNNAMED, Slip, general_slip
 from lrcheck.hints.trace import Trace, missed_word
+from lrcheck.hints.trees import Edit
 from lrcheck.judge import KnownMistake
 from lrcheck.verdict import Verdict
 
 # No edit could say more than these do.
 _COMPLETE = {"undefined_name", "stub_left_in", "endless_recursion", "out_of_memory", "unknown_word"}
+_MORE = "With that fixed, something else is still wrong."
 
 
 def refine_hint(
@@ -47,11 +49,12 @@ def refine_hint(
                 seen = _seen(given, failure, code, search)
             slip = _from_code(given, known, failure, code, search, seen)
     if not slip and not given.name:
-        slip = two_known(trials, mistakes_by_result)
-    if not slip and not given.name:
         slip = _of_this_call(failure) or symptom(probes(), lambda arguments: call(arguments, ""))
         slip = slip or (None if seen else _contrast(results))
         slip = slip and Slip(slip.name, sentences(given.hint, slip.hint, seen))
+        # Other pairs of slips give the same results, so the hint describes neither of these.
+        if first_of_two := two_known(trials, mistakes_by_result):
+            slip = Slip(first_of_two, slip.hint if slip else seen or UNNAMED.hint)
     if not slip and seen:
         slip = Slip(given.name, sentences(given.hint, seen))
     if slip:
@@ -122,7 +125,7 @@ def _from_code(
     if known:
         in_words = failure.case.labels and not outcome.raised
         traced = missed_word(code, failure, search.run) if in_words else ""
-        return Slip(given.name, sentences(traced or causes.without_absent_code(given.hint, code)))
+        return Slip(given.name, sentences(traced or causes.as_observed(given.hint, code)))
     if given.name == "returns_none":
         return Slip(given.name, causes.no_result(code))
     unused, outside = causes.unused_arguments(code, failure), ""
@@ -131,11 +134,8 @@ def _from_code(
     if unused and (outside or "replaced" in unused):
         return Slip(given.name or "ignores_an_argument", sentences(unused, outside))
     if can_edit and (repair := search.repair(line)):
-        said = (
-            said
-            if outcome.raised or repair.shown or (len(repair.edits) == 1 and not repair.rest)
-            else ""
-        )
+        if not (outcome.raised or repair.shown) and (repair.edits[1:] or repair.rest):
+            said = ""
         outside = outside if repair.edits[0].kind == "wrong_variable" else ""
         hint = sentences(said, outside, _describe(repair, code))
         return Slip(given.name or ("" if repair.shown else repair.edits[0].kind), hint)
@@ -150,25 +150,38 @@ def _what_is_left(found: list[Finding], code: Code, search: Search) -> str:
     """Describe the slip that is still there once those that were seen in the code are undone."""
     search.start_from(*(each.edit for each in found))
     if not search.is_right() and (slip := search.known()):
-        return slip.beside_another
+        return causes.as_observed(slip.beside_another, code)
     repair = search.repair()
     return _describe(repair, code) if repair else ""
 
 
 def _describe(repair: Repair, code: Code) -> str:
-    parts = []
-    for edit in repair.edits:
-        lines = {rival.at.lineno for rival in repair.rivals if rival.kind == edit.kind}
-        places = [code.line(line) for line in sorted(lines - {edit.at.lineno})[:2]]
-        rivals = f"The change can also be made in {' or '.join(places)}" if places else ""
-        words = repair.shown or ADVICE[edit.kind]
-        parts.append(sentences(words, code.look_at(edit.at), rivals))
-    if repair.repeated:
-        return f"{parts[0]} The same slip is made more than once."
-    if repair.rest:
-        rest = repair.rest.beside_another
-        return sentences(parts[0], "With that fixed, something else is still wrong.", rest)
-    return parts[0] if len(parts) == 1 else f"Two changes are needed. (1) {parts[0]} (2) {parts[1]}"
+    """Give the cause of each sure edit, and of the others only the lines."""
+    first, sure = repair.edits[0], repair.sure
+    if repair.shown or repair.rest:
+        hint = sentences(repair.shown or ADVICE[first.kind], code.look_at(first.at))
+        rest = repair.rest and causes.as_observed(repair.rest.beside_another, code)
+        return hint if rest is None else sentences(hint, _MORE, rest)
+    if not sure:
+        return _places(repair.edits, repair.rivals, code)
+    parts = [sentences(ADVICE[edit.kind], code.look_at(edit.at)) for edit in sure]
+    if len(sure) < len(repair.edits):
+        return sentences(parts[0], _MORE)
+    if len({edit.kind for edit in sure}) > 1:
+        return f"Two changes are needed. (1) {parts[0]} (2) {parts[1]}"
+    return sentences(parts[0], "The same slip is made more than once." if parts[1:] else "")
+
+
+def _places(changes: list[Edit], rivals: Sequence[Edit], code: Code) -> str:
+    """List the lines in which a repair can be made, the one nearest to the result first."""
+    numbers = sorted({edit.at.lineno for edit in (*changes, *rivals)}, reverse=True)
+    lines = [*map(code.line, numbers)]
+    if len(changes) > 1:
+        where = "The lines where they can be made are" if lines[1:] else "They are in"
+        return sentences(f"A few small changes make it right. {where} {'; '.join(lines)}")
+    if rivals:
+        return sentences(f"A small change in any one of these makes it right: {'; '.join(lines)}")
+    return sentences("A small change here makes it right.", code.look_at(changes[0].at))
 
 
 def _contrast(results: Sequence[CheckResult]) -> Slip | None:

@@ -52,9 +52,15 @@ _NEARLY_RIGHT |= {"n_times_too_large", "n_times_too_small", "upside_down", "roun
 class Repair(NamedTuple):
     edits: list[Edit]
     rest: Slip | None = None  # What is still wrong after the edits.
-    repeated: bool = False  # Whether they all undo the same slip.
     shown: str = ""  # All that may be said, if the edit's kind has not been shown to be the cause.
     rivals: tuple[Edit, ...] = ()  # Edits in other lines that serve as well as one of the `edits`.
+
+    @property
+    def sure(self) -> list[Edit]:
+        """The edits whose kind has been shown to be a cause."""
+        if len(self.edits) == 1:
+            return [edit for edit in self.edits if ADVICE[edit.kind] and not self.rivals]
+        return [edit for edit in self.edits if edit.kind in _SURE | _OF_TYPES | _OF_COUNTS]
 
 
 class Search:
@@ -128,13 +134,13 @@ class Search:
                 tried.append((edit, trial))
         for group in _alike(candidates):
             if self.work_left > 0 and self.is_right(*group):
-                return Repair(group, repeated=True)
+                return Repair(group)
         # Two edits of one block cannot be made at once.
         for first in [edit for edit in candidates if edit.kind == "reuses_a_name"][:4]:
             base = apply(self.functions, first)
             for second in (edit for edit in edits(base) if edit.kind == first.kind):
                 if self.work_left > 0 and self.is_right(second, base=base):
-                    return Repair([first, second], repeated=True)
+                    return Repair([first, second])
         return self._two_edits(start, tried) or self._one_of_two(start, tried)
 
     def _two_edits(self, start: CaseResult, tried: list[tuple[Edit, CaseResult]]) -> Repair | None:
@@ -167,22 +173,28 @@ class Search:
     def _settled(self, *changes: Edit) -> Repair:
         """Look for other edits that serve as well, as the first to be found may do so by luck."""
         if self.untrusted and any(edit.kind in _RARE for edit in changes):
-            return Repair([*changes], shown="This call comes right with a change here.")
-        kept, rivals = [*changes], []
+            return Repair([*changes], shown="A change here makes this call right.")
+        kept = [*changes]
         for place, edit in enumerate(changes):
-            if edit.kind in _SURE | _OF_TYPES:
-                continue
-            others = kept[:place] + kept[place + 1 :]
-            for rival in edits(self.functions)[:MAX_SINGLE_EDITS]:
-                plainer = kept[place].wraps and not rival.wraps
-                alike = (rival.kind, rival.wraps) == (kept[place].kind, kept[place].wraps)
-                elsewhere = alike and rival.kind in _MOVABLE and rival.at.lineno != edit.at.lineno
-                if (plainer or elsewhere) and self.work_left > 0 and self.is_right(*others, rival):
-                    if plainer:
+            if edit.wraps and edit.kind not in _SURE | _OF_TYPES:
+                others = kept[:place] + kept[place + 1 :]
+                for rival in edits(self.functions)[:MAX_SINGLE_EDITS]:
+                    if not rival.wraps and self.work_left > 0 and self.is_right(*others, rival):
                         kept[place] = rival
-                    else:
-                        rivals.append(rival)
-        return Repair(kept, rivals=tuple(rivals))
+                        break
+        return Repair(kept, rivals=tuple(r for edit in kept for r in self._rivals(edit, kept)))
+
+    def _rivals(self, edit: Edit, changes: list[Edit]) -> Iterator[Edit]:
+        """Yield an edit for each other line in which one can take the place of `edit`."""
+        others, lines = [other for other in changes if other is not edit], {edit.at.lineno}
+        base = apply(self.functions, *others)
+        for rival in edits(base)[:MAX_SINGLE_EDITS]:
+            # The search for a pair has used up most of the work, so fewer rivals are tried.
+            likely = not others or (rival.kind == edit.kind and edit.kind in _MOVABLE)
+            usable = likely and rival.kind not in self.untrusted and rival.at.lineno not in lines
+            if usable and self.is_right(rival, base=base):
+                lines.add(rival.at.lineno)
+                yield rival
 
     def _promise(self, edit: Edit, trial: CaseResult, start: CaseResult) -> int:
         """Score how near an edit brings the answer to being right. 0 is for no sign of that."""
@@ -206,7 +218,7 @@ class Search:
         for edit, trial in plain if _is_telling(start) and not self.untrusted else ():
             if trial.right_result and _gains(start, trial):
                 return Repair([edit], more, shown="A change here makes this one call right.")
-            gains = edit.kind not in _BROAD and _gains(start, trial)
+            gains = ADVICE[edit.kind] and _fits(start) and _gains(start, trial)
             if gains and all(map(_gains, self._trials(), islice(self._trials(edit), 2))):
                 return Repair([edit], more, shown="A change here makes more entries right.")
         for edit, _ in tried if raised or not _fits(start) else ():
@@ -239,20 +251,16 @@ class Search:
             yield self.seen[source, case]
 
 
-def two_known(trials: Sequence[CaseResult], mistakes: Sequence[KnownMistake]) -> Slip | None:
-    """Find the one pair of known mistakes whose effects together give the answer's results."""
+def two_known(trials: Sequence[CaseResult], mistakes: Sequence[KnownMistake]) -> str:
+    """Name the first of the one pair of known mistakes that together give the answer's results."""
     plain = [trial for trial in trials if not (trial.case.measure or trial.case.raises)]
     if len(plain) < 2:
-        return None
+        return ""
     right = np.concatenate([flat(trial.case.returns) for trial in plain])
     got = np.concatenate([flat(trial.outcome.value) for trial in plain])
     results = [np.concatenate([flat(m.outcome(t.case).value) for t in plain]) for m in mistakes]
-    if len(pairs := _that_add_up(right, got, results)) != 1:
-        return None
-    first, second = (mistakes[place].slip for place in pairs[0])
-    return Slip(
-        first.name, f"There are two slips. (1) {first.beside_another} (2) {second.beside_another}"
-    )
+    pairs = _that_add_up(right, got, results)
+    return mistakes[pairs[0][0]].slip.name if len(pairs) == 1 else ""
 
 
 def _that_add_up(old: Floats, goal: Floats, results: list[Floats]) -> list[list[int]]:

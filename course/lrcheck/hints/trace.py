@@ -89,6 +89,8 @@ class Trace:
                     if not fine[place] and (type(item) is ast.Name or not names_in(item) & own)
                 ]
                 for line, place, item in sorted(wrong):
+                    if line == self.code.function.lineno:
+                        return f"Item {place + 1} is the given `{item}`, and that is not right."
                     good = f"Item {fine.index(True) + 1} is right." if any(fine) else ""
                     bad = f"Item {place + 1}, `{item}`, is not right. It is made in"
                     return sentences(good, f"{bad} {self.code.line(line)}")

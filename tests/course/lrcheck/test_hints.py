@@ -92,7 +92,7 @@ HINTS = [
     (
         "fit_multiple",
         f"{ONES}return np.linalg.solve(A.T @ A + 1e-6 * np.eye(len(A.T)), A.T @ y)",
-        "does not belong in the formula. Look at `A.T @ A + 1e-6",
+        "A small change here makes it right. Look at `A.T @ A + 1e-6",
     ),
     ("fit_multiple", f"{ONES}return np.linalg.solve(A.T * A, A.T @ y)", "@ gives the matrix"),
     (
@@ -118,7 +118,7 @@ HINTS = [
     (
         "polynomial_features",
         "cols = []|for k in range(degree):| col = x**k| cols.append(col)|return np.array(cols)",
-        "Two changes are needed. (1) Both ends of this range are off by one.",
+        "`return np.array(cols)`. With that fixed, something else is still wrong.",
     ),
     (
         "sgd_epoch",
@@ -137,7 +137,7 @@ HINTS = [
     ("sum_squared_errors", "y = theta0 + theta1 * x|return sum((y - y) ** 2)", "the given `y`"),
     ("predict_line", "return np.array([theta0 + theta1 * x])", "inside one more list"),
     ("predict_line", "y = []|y[0] = x[0]|return y", "`y` is a list of length 0 (from line 3"),
-    ("predict", f"{ONES}return theta @ A", "Look at line 4: `return theta @ A`"),
+    ("predict", f"{ONES}return theta @ A", "makes it right: line 4: `return theta @ A`"),
     ("design_matrix", "np.column_stack([np.ones(3), X])|return X", "does not store it"),
     ("polynomial_features", "return x**degree", "The number of columns should be `degree`"),
     ("numerical_gradient", "return f(point + h) - f(point)", "number of entries of `point`"),
@@ -169,13 +169,13 @@ HINTS = [
     (
         "simulate",
         "return theta0 + theta1 * x + rng.normal(np.mean(x), sigma, len(x))",
-        "This call comes right with a change here.",
+        "A change here makes this call right.",
     ),
     (
         "log_likelihood",
         "s = []|for r in e:| s.append(r**2)|a = -len(e) * np.log(sigma * np.sqrt(2 * np.pi))"
         "|b = -sum(s) / (2 * sigma**2)|return a - b",
-        "can also be made in line 8: `return a - b`",
+        "any one of these makes it right: line 8: `return a - b`; line 7: `b = ",
     ),
     (
         "diagnose",
@@ -196,6 +196,12 @@ HINTS = [
         "`if durbin_watson(e) < 1.2:` is true, and you return 'dependent'.",
     ),
     ("diagnose", "r = e[0]|return 'ok' if r < 0.2 and r > 5 else 'curved'", "never true"),
+    ("variance", "return sum((x - x.mean()) ** 2) / (len(x) - 1)", "comes out when you divide"),
+    (
+        "plot_residuals",
+        "ax.scatter(x, e)|ax.axhline(0)|ax.set_xlabel(x)|ax.set_ylabel(e)",
+        "a name in words",
+    ),
     ("variance", "while True: pass", "Does every loop reach its end?"),
     ("variance", "k = 0|while k < 3:| try: x = x + 1| except: pass", "make `k < 3` false"),
     ("variance", "while len(x):| x = np.append(x, x)", "Does every loop reach its end?"),
@@ -229,6 +235,9 @@ def test_an_edit_that_only_makes_another_known_mistake_is_not_advised(notebook_o
             "One variable",
         ),
         ("predict_line", "return theta0 + theta1 * x[-1]", "loop"),
+        ("variance", "return sum(x^2) / len(x) - x.mean()^2", "There is more"),
+        ("mse_gradient", f"{ONES}return -2 / len(y) * A @ (y - A @ theta)", "other's place"),
+        ("correlation", "return covariance(x, y) / (x.var() / 2) * (y.var() / 2)", "two slips"),
         ("step_dE_dm", "return sum_i(-m * (y[i] - m * x[i] - c))", "half"),
         ("slope_from_sums", "return round(np.cos(x @ y / 1e3), 2)", "stays the same"),
         (
@@ -249,7 +258,7 @@ def test_a_slow_machine_gives_the_same_hint(notebook_of, monkeypatch):
     for clock in ("time", "monotonic", "perf_counter"):
         monkeypatch.setattr(time, clock, minutes.__next__)
     assert notebook.check("residual_sd", body)["Hint"] == hint
-    assert hint.startswith("Two changes are needed.")
+    assert hint.startswith("A square root is missing.")
 
 
 @pytest.mark.parametrize("raised", [TIMEOUT, "ValueError"])
@@ -327,4 +336,4 @@ def test_the_graders_feedback_has_the_same_hints(engine):
     two = "def r_squared(y, y_hat):\n    return 1 + sum((y - y_hat) * 2) / sum((y - y.mean()) ** 2)"
     lost = engine.lost(variance=answer, r_squared=two)
     assert "`.mean` is a method" in lost["variance"].verdict.failures[0].hint
-    assert "Two changes are needed" in lost["r_squared"].verdict.failures[0].hint
+    assert "** raises to a power" in lost["r_squared"].verdict.failures[0].hint
