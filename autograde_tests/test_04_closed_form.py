@@ -596,7 +596,7 @@ def divides_by_standard_deviations(x, y):
 
 @regression_coefficients.mistake()
 def scales_r_by_variances(x, y):
-    """These are what comes out when r is scaled by a ratio of variances. Which measure of spread
+    """This is what comes out when r is scaled by a ratio of variances. Which measure of spread
     has the units of y?
     """
     r = np.mean((x - x.mean()) * (y - y.mean())) / (x.std() * y.std())

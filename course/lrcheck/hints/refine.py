@@ -177,7 +177,7 @@ def _places(changes: list[Edit], rivals: Sequence[Edit], code: Code) -> str:
     numbers = sorted({edit.at.lineno for edit in (*changes, *rivals)}, reverse=True)
     lines = [*map(code.line, numbers)]
     if len(changes) > 1:
-        where = "The lines where they can be made are" if lines[1:] else "They are in"
+        where = "They can be made among these lines:" if lines[1:] else "Look at"
         return sentences(f"A few small changes make it right. {where} {'; '.join(lines)}")
     if rivals:
         return sentences(f"A small change in any one of these makes it right: {'; '.join(lines)}")
