@@ -10,6 +10,7 @@ def read_only(*arrays: NDArray[Any]) -> None:
 
     Examples
     --------
+    >>> import numpy as np
     >>> x = np.array([1.0, 2.0])
     >>> read_only(x)
     >>> x -= x.mean()

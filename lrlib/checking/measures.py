@@ -144,7 +144,7 @@ def _covered(across: Floats, lines: list[Floats]) -> float:
 
 
 def _astray(drawing: Drawing) -> str:
-    return f"; something went to {drawing.elsewhere} instead" * bool(drawing.elsewhere)
+    return f"; something went to {drawing.elsewhere} instead" if drawing.elsewhere else ""
 
 
 @_of_drawings

@@ -28,7 +28,7 @@ def run(names: list[str], seeds: int) -> None:
         else:
             print(f"{assignment.name}: sound, with {tried}, on {seeds} seeds.", flush=True)
     if unsound:
-        raise CourseError(f"Mend {', '.join(unsound)}, and verify again.")
+        raise CourseError(f"Fix {', '.join(unsound)}, and verify again.")
 
 
 def _verify(assignment: Assignment, count: int) -> tuple[list[str], str]:

@@ -19,7 +19,7 @@ from lrcourse.model.results import AutoMark, AutoMarks, Kind
 from lrcourse.notebook.cells import Cell, points_of, read_course_cells, written_cells
 from lrcourse.notebook.program import CourseCode, StudentCode
 from lrcourse.notebook.submission import Submission, fingerprint, read_submission
-from lrcourse.notebook.written import written_answer
+from lrcourse.notebook.written import text_elsewhere, written_answer
 from lrcourse.sandbox.budget import SUBMISSION_SHARE, TimeBudget
 from lrcourse.sandbox.launcher import Launcher
 from lrcourse.sandbox.session import Call, Session, translate
@@ -123,9 +123,10 @@ class Marker:
         file, marks = join_copies(graded)
         for name, mark in marks.items():
             written = mark.kind is Kind.WRITTEN
-            if mark.score not in {None, mark.points} and (other := work.may_hold(name, written)):
+            could_gain = written or mark.score not in {None, mark.points}
+            if could_gain and (other := work.may_hold(name, written)):
                 verdict = Verdict(Status.REVIEW, note=f"The answer may be in {other}.")
-                source = "" if written else work.shown_for(name)
+                source = mark.source if written else work.shown_for(name)
                 marks[name] = AutoMark(mark.points, verdict, source, mark.kind)
         return file, {name: marks[name] for name in self.points if name in marks}
 
@@ -149,6 +150,8 @@ class Marker:
     def _written(self, name: str, cells: list[Cell]) -> AutoMark:
         text = written_answer(name, self.given, cells)
         note = "No answer was found under its heading. It may be elsewhere." if text is None else ""
+        if text and (more := text_elsewhere(text, self.given, cells)):
+            text, note = f"{text}\n\n---\n\n{more}", "The text below the line is from other cells."
         verdict = Verdict(Status.BLANK if text == "" else Status.REVIEW, note=note)
         return AutoMark(self.points[name], verdict, text or "", Kind.WRITTEN)
 

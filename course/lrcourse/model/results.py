@@ -6,10 +6,7 @@ from typing import NamedTuple
 
 from lrcheck.verdict import Status, Verdict
 
-_OUTDATED = (
-    "It changed after you marked it. Mark it again, click Resolve to keep your mark, "
-    "or empty the box for the automatic one."
-)
+_OUTDATED = "It changed after you marked it. Mark it again, or keep your mark."
 
 
 class Kind(StrEnum):

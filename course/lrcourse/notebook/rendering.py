@@ -24,6 +24,7 @@ _MATHML_ATTRIBUTES = """accent columnalign display displaystyle fence form large
 linethickness lspace mathvariant maxsize minsize movablelimits notation rspace scriptlevel stretchy
 width"""
 _OTHER_TAG = re.compile(rf"<(?!/?({'|'.join(_HTML.split())})(\s[^<>]*|/)?>)", re.IGNORECASE)
+_TABLE_ROW = re.compile(r"^ *\|.*", re.MULTILINE)
 _IMAGE = re.compile(r"<img\b[^<>]*>", re.IGNORECASE)
 _SOURCE = re.compile(r"""\ssrc\s*=\s*["']?([^"'\s>]*)""", re.IGNORECASE)
 
@@ -70,7 +71,7 @@ def as_html(text: str, address_of: Callable[[str], str] = lambda name: "") -> st
     attributes |= {"a": {"href"}, "img": {"src", "alt"}, "ol": {"start"}}
     attributes |= {tag: {"colspan", "rowspan", "style"} for tag in ("td", "th")}
     return nh3.clean(
-        _IMAGE.sub(picture, _parser().render(text)),
+        _IMAGE.sub(picture, _parser().render(_TABLE_ROW.sub(_with_bars_spelt_out, text))),
         tags={*_HTML.split(), *_MATHML.split()},
         attributes=attributes,
         attribute_filter=allowed,
@@ -79,6 +80,11 @@ def as_html(text: str, address_of: Callable[[str], str] = lambda name: "") -> st
         url_schemes={"http", "https", "attachment"},
         url_relative=lambda address: address if address in shown.values() else None,
     )
+
+
+def _with_bars_spelt_out(row: re.Match[str]) -> str:
+    """As in Jupyter, a bar inside maths does not end a table's cell."""
+    return re.sub(r"\$[^$]*\$", lambda maths: re.sub(r"(?<!\\)\|", r"\\vert ", maths[0]), row[0])
 
 
 def on_one_line(html: str) -> str:

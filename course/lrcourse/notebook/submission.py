@@ -23,10 +23,12 @@ MAX_NOTEBOOKS = 50
 # Browsers add .json or .txt to a download.
 NOTEBOOK_NAME = re.compile(r"[^.].*\.ipynb(\.json|\.txt)?", re.IGNORECASE)
 _SCRIPT_NAME = re.compile(r".*\.py(\.txt)?", re.IGNORECASE)
-_OTHER_WORK = re.compile(
-    r"[^.].*\.(py|zip|txt|md|tex|pdf|docx?|odt|rtf|pages|png|jpe?g|heic)", re.IGNORECASE
+# Any other kind of file may be a document or a picture.
+_NOT_WORK = re.compile(
+    r"\..*|[^.]*|.*\.(json|csv|tsv|npy|pyc|pyd|dll|exe|so|cfg|ini|toml|ya?ml|lock|log|db)",
+    re.IGNORECASE,
 )
-_NOT_THEIR_OWN = {*STUDENT_PACKAGES, "site-packages", "README.md", "requirements.txt"}
+_NOT_THEIR_OWN = {*STUDENT_PACKAGES, "site-packages", "feedback", "README.md", "requirements.txt"}
 _NOT_THEIR_OWN |= {"timestamp.txt", "submission_secret.txt", "receipt.txt"}
 
 
@@ -59,7 +61,12 @@ class Submission:
 
     def may_hold(self, exercise: str, written: bool) -> str:
         """Name a file that was not graded, and may hold an answer to `exercise`."""
-        files = [*self.scripts] if written else self._scripts_with(exercise)
+        # A notebook's own PDF or HTML holds nothing that the notebook lacks.
+        printed = {name.partition(".ipynb")[0] for name in self.notebooks}
+        others = [
+            x for x in self.scripts if re.sub(r"(\.ipynb)?\.(pdf|html)$", "", x) not in printed
+        ]
+        files = others if written else self._scripts_with(exercise)
         return next(iter(files + self.unreadable), "")
 
     def _scripts_with(self, exercise: str) -> list[str]:
@@ -119,7 +126,7 @@ def read_submission(folder: Path, released: list[Cell]) -> Submission:
 def is_other_work(name: str) -> bool:
     """Tell whether a file is a script, a document or a picture that may hold an answer."""
     own = name not in _NOT_THEIR_OWN and not NOTEBOOK_NAME.fullmatch(name)
-    return own and bool(_OTHER_WORK.fullmatch(name))
+    return own and not _NOT_WORK.fullmatch(name)
 
 
 def _definition(exercises: list[str]) -> re.Pattern[str]:

@@ -8,6 +8,8 @@ from lrcourse.notebook.cells import Cell, answer_cells, coded_cells
 from lrcourse.notebook.pictures import with_pictures
 from lrcourse.notebook.program import defines
 
+_SHORT = 15  # Words. Less than this is a name or a remark.
+
 
 def written_answer(name: str, released: list[Cell], cells: list[Cell]) -> str | None:
     """Return what the student wrote, "" if surely nothing, or None if there is no telling.
@@ -49,6 +51,20 @@ def written_answer(name: str, released: list[Cell], cells: list[Cell]) -> str | 
     )
     untouched = any(cells[n].grade_id == name or _has_line(cells[n], stub[0]) for n in near if stub)
     return "" if untouched and not elsewhere else None
+
+
+def text_elsewhere(answer: str, released: list[Cell], cells: list[Cell]) -> str:
+    """Return the student's other text cells that say more than the answer, and so may be it."""
+    given = {line for cell in released for line in cell.source.splitlines()} | {
+        *answer.splitlines()
+    }
+    words, found = len(answer.split()), []
+    for cell in (cell for cell in cells if cell.kind == "markdown"):
+        text = "\n".join(x for x in with_pictures(cell)[0].splitlines() if not x or x not in given)
+        has_picture = "attachment:" in text and words < _SHORT
+        if has_picture or len(text.split()) > max(words, _SHORT):
+            found.append(text.strip())
+    return "\n\n".join(found)
 
 
 def _has_prose(cell: Cell, given_lines: set[str], *, is_answer: bool) -> bool:

@@ -1,6 +1,7 @@
 """Load the templates of the HTML pages. Everything put into one is escaped."""
 
-from functools import cache
+import re
+from functools import cache, partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
@@ -20,6 +21,7 @@ def template(name: str) -> Template:
     )
     environment.filters |= {"number": number, "rounded": rounded, "overruled": overruled}
     environment.filters["with_code"] = _with_code
+    environment.filters["without_pictures"] = partial(re.sub, r"!\[.*?\]\(.*?\)", "[A picture]")
     return environment.get_template(name)
 
 

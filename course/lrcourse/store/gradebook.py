@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lrcourse.model.errors import CourseError
 from lrcourse.model.folder import Assignment
-from lrcourse.model.results import AutoMark, AutoMarks, GradebookMark
+from lrcourse.model.results import AutoMark, AutoMarks, GradebookMark, Kind
 from lrcourse.store.database import connected
 from lrcourse.store.students import add_submissions
 
@@ -18,7 +18,8 @@ from lrcourse.store.students import add_submissions
 _GRADES = """
 SELECT submission.student_id, cell.name, grade.id, grade.auto_score, grade.manual_score,
     grade.extra_credit, grade.needs_manual_grade, comment.id, comment.manual_comment,
-    ours.files, ours.answer, coalesce(ours.held, 0), coalesce(ours.old_comments, '')
+    ours.files, ours.answer, coalesce(ours.held, 0), coalesce(ours.old_comments, ''),
+    coalesce(marking.disputed AND (marking.answer, marking.score) IS (ours.answer, manual_score), 0)
 FROM submitted_notebook AS work
 JOIN submitted_assignment AS submission ON submission.id = work.assignment_id
 JOIN base_cell AS cell ON cell.notebook_id = work.notebook_id AND cell.type = 'GradeCell'
@@ -27,6 +28,7 @@ LEFT JOIN base_cell AS answer
     ON (answer.name, answer.notebook_id, answer.type) = (cell.name, :notebook, 'SolutionCell')
 LEFT JOIN comment ON comment.cell_id = answer.id AND comment.notebook_id = work.id
 LEFT JOIN lrcourse_answer AS ours ON ours.grade_id = grade.id
+LEFT JOIN lrcourse_marking AS marking ON marking.grade_id = grade.id
 WHERE work.notebook_id = :notebook AND :only IN ('', submission.student_id)
     AND (answer.id IS NOT NULL OR grade.auto_score IS NOT 0
         OR coalesce(grade.manual_score, grade.extra_credit) IS NOT NULL)
@@ -49,6 +51,7 @@ class Grade(NamedTuple):
     answer: str | None
     held: bool
     old_comments: str  # On earlier answers. They are kept for the marker, and not sent.
+    disputed: bool  # Markers disagree, so it has no score until the instructor chooses one.
 
     @property
     def by_hand(self) -> bool:
@@ -63,6 +66,8 @@ class Grade(NamedTuple):
     def entry(self) -> GradebookMark:
         if self.is_held_back:
             return GradebookMark(None, outdated=True)
+        if self.disputed and self.needs_marking:
+            return GradebookMark(None)
         score = self.auto if self.manual is None else self.manual
         total = None if score is None else score + (self.extra or 0.0)
         return GradebookMark(total, self.by_hand, self.comment or "")
@@ -137,7 +142,8 @@ def files_digest(notebooks: str, scripts: str) -> str:
 def answer_digest(mark: AutoMark, marks: AutoMarks) -> str:
     """With no answer found, it may be anywhere in the notebook."""
     digest = hashlib.sha256(mark.source.encode()).hexdigest() if mark.source else marks.submission
-    return digest[:8]
+    # A written answer may go on in a document or a picture beside the notebook.
+    return digest[:8] + (marks.scripts[:8] if mark.kind is Kind.WRITTEN else "")
 
 
 def _all_regraded(found: list[Grade], class_marks: dict[str, AutoMarks]) -> list[Grade]:
@@ -159,7 +165,8 @@ def _regraded(old: Grade, mark: AutoMark | None, marks: AutoMarks) -> Grade:
         new = new._replace(comment=None, old_comments=f"{old.comment}\n{old.old_comments}".strip())
     held = old.by_hand and (changed or old.is_held_back)
     unscored = new.auto is None and new.manual is None
-    return new._replace(held=held, needs_marking=held or unscored)
+    disputed = bool(old.disputed and old.needs_marking and not changed)
+    return new._replace(held=held, needs_marking=held or unscored or disputed)
 
 
 def _note_for_the_marker(grade: Grade) -> str | None:

@@ -63,9 +63,10 @@ def read_answers(
     for grade in gradebook.grades(db, assignment, ids=ids):
         if grade.exercise not in points:
             continue
-        answer, score, ticks, marker, flagged, disputed = ours.get(grade.id, (None, *[0] * 5))
+        answer, score, ticks, marker, flagged, _ = ours.get(grade.id, (None, *[0] * 5))
         if (answer, score) != (grade.answer, grade.manual):  # Handed in again, or in Formgrader.
-            ticks, marker, disputed = 0, "", False
+            ticks, marker = 0, ""
+        disputed = grade.disputed and grade.needs_marking
         doubt: Literal["", "held", "disputed"] = "disputed" if disputed else ""
         doubt = "held" if grade.is_held_back else doubt
         now = HandMark(grade.manual, ticks, grade.comment or "", bool(flagged), doubt)
@@ -76,8 +77,9 @@ def read_answers(
 
 def write_mark(db: sqlite3.Connection, answer: StoredAnswer, mark: HandMark, marker: str) -> None:
     held, unscored = mark.doubt == "held", mark.score is None and answer.grade.auto is None
+    waits = bool(mark.doubt) or unscored
     grade = answer.grade._replace(
-        manual=mark.score, comment=mark.comment or None, held=held, needs_marking=held or unscored
+        manual=mark.score, comment=mark.comment or None, held=held, needs_marking=waits
     )
     gradebook.write(db, grade)
     facts = mark.score, mark.ticks, marker, mark.flagged, mark.doubt == "disputed"

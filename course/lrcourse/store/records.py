@@ -14,6 +14,10 @@ FORMAT = 2  # Of the course folder as a whole. `migrate.py` brings older folders
 Record = TypeVar("Record")
 
 
+class _Header(msgspec.Struct):
+    format: int = 1
+
+
 def write_record(path: Path, record: object) -> None:
     write_whole(path, json.dumps({"format": FORMAT, **vars(record)}, default=vars))
 
@@ -22,7 +26,7 @@ def read_record(path: Path, kind: type[Record], remedy: str) -> Record | None:
     """Return None if there is no file. `remedy` is what to tell the user if it is damaged."""
     try:
         data = json.loads(path.read_bytes())
-        if isinstance(data, dict) and data.get("format", FORMAT) not in range(1, FORMAT + 1):
+        if msgspec.convert(data, _Header).format > FORMAT:
             raise CourseError(f"{path} is from a later version. Upgrade lrcourse.")
         return msgspec.convert(data, kind)
     except FileNotFoundError:

@@ -19,6 +19,7 @@ from lrcourse.store import gradebook
 from lrcourse.store.exchange import pass_on_time
 from lrcourse.store.marks import are_for, engine_fingerprint, load_marks, material_fingerprint
 from lrcourse.store.results import StoredResults
+from lrcourse.store.roster import Roster
 from lrcourse.workflows.feedback import write_pages
 
 
@@ -76,7 +77,8 @@ def folders_of(student: str, assignments: list[Assignment]) -> dict[Assignment, 
             found[assignment] = folder
     if not found:
         names = ", ".join(assignment.name for assignment in assignments)
-        close = get_close_matches(student.lower(), known, n=1)
+        enrolled = student in Roster.load(assignments[0].course).students
+        close = [] if enrolled else get_close_matches(student.lower(), known, n=1)
         advice = f"Is it {close[0]!r}?" if close else "Check the id, or collect their work."
         raise CourseError(f"submitted/ has no work of {student!r} for {names}. {advice}")
     return found

@@ -81,6 +81,7 @@ def test_only_the_answers_on_which_copies_disagree_wait_and_each_is_shown(graded
         (("answers.py", HELPED), "def variance(x): pass  # See answers.py.", True),
         (("saved_as.py", "import math\ndef variance(x): pass\n"), "def variance(x): pass", False),
         (("my answer.pdf", "%PDF"), None, False),
+        (("photo.webp", "RIFF"), None, False),
     ],
 )
 def test_a_zero_waits_if_another_file_may_hold_the_answer(graded, file, variance, coded_waits):
@@ -90,8 +91,27 @@ def test_a_zero_waits_if_another_file_may_hold_the_answer(graded, file, variance
     assert file[0] in marks.exercises["perfect_fit"].verdict.note
 
 
+def test_longer_text_in_another_cell_is_shown_with_a_written_answer(engine):
+    notebook, essay = engine.notebook(written="See the end."), "It fits the noise. " * 5
+    for text in ("Name: Simulated", essay):
+        notebook["cells"].append({"cell_type": "markdown", "source": text, "metadata": {}})
+    mark = engine.marks(notebook).exercises[engine.written]
+    assert mark.source == f"See the end.\n\n---\n\n{essay.strip()}"
+
+
+def test_a_document_is_part_of_the_written_answer(classroom):
+    classroom.hand_in("ada", classroom.notebook(written="See the PDF."))
+    classroom.hand_in("ada", b"%PDF one", "answer.pdf")
+    classroom.grade()
+    shared = classroom.run("mark", NAME, "--share=1", "--output=pages", fails=True)
+    assert "left for you" in shared.stderr
+    classroom.mark("ada", classroom.written, 2)
+    classroom.hand_in("ada", b"%PDF two", "answer.pdf")
+    assert "changed after you marked it" in classroom.grade().stdout
+
+
 def test_the_releases_own_files_hold_no_answer(graded):
-    files = [(name, HELPED) for name in ("README.md", "lrcheck/x.py", "timestamp.txt")]
+    files = [(name, HELPED) for name in ("README.md", "lrcheck/x.py", f"{NAME}.pdf")]
     marks, _ = graded(*files, ("Untitled.ipynb", ""), named={"variance": None})
     assert [marks.exercises[name].score for name in ("variance", "perfect_fit")] == [0, 0]
 

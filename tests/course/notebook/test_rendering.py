@@ -147,3 +147,8 @@ def test_points_count_only_if_they_add_up(text, points):
     rubric = read_rubric(Cell("markdown", text, "why", 2))
     assert rubric.points == points
     assert rubric.notes == ("Be kind." if points else text)
+
+
+def test_a_bar_in_maths_does_not_split_a_tables_cell():
+    html = as_html("|a|b|\n|-|-|\n|$E[Y|x]$|total effect|")
+    assert "<td>total effect</td>" in html and "<math" in html

@@ -84,7 +84,7 @@ def test_new_points_and_a_mended_check_move_marks_and_lose_none(classroom):
     assert rows["slip", written] == ("2.5", "manual", "")
     assert rows["slip", "covariance"] == ("0.5", "manual", "")
     assert ("slip", "r_squared") not in rows
-    assert rows["blank", written] == ("", "ungraded", "")
+    assert rows["blank", written] == ("", "removed", "")
     assert "variance: 1 down" in output
     assert "moved" not in classroom.grade().stdout
 

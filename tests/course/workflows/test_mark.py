@@ -224,7 +224,7 @@ def test_an_import_lists_what_it_cannot_decide_and_can_be_repeated(classroom):
     classroom.mark("di", classroom.written, 1)
 
     said = classroom.run("mark", NAME, "--import", *files).stdout
-    assert scores(classroom) == {"ada": "2", "bo": "", "cy": "", "di": "1", "ed": ""}
+    assert scores(classroom) == {"ada": "2", "bo": "", "cy": "", "di": "", "ed": ""}
     assert "Good." in classroom.assignment.feedback("ada").read_text("utf-8")
     for line in (
         r'bo, \w+: one gave 2 with "Good."; two gave 0\.',
@@ -274,3 +274,14 @@ def test_a_groups_answer_is_marked_once_for_all_its_members(classroom):
     classroom.run("mark", NAME, "--import", file)
     assert scores(classroom) == {"ada": "1", "bo": "1"}
     assert "For both." in classroom.assignment.feedback("bo").read_text("utf-8")
+
+
+def test_a_mark_disputed_by_a_later_import_does_not_go_out(classroom):
+    answer = graded(classroom, ada="A.")["A."]
+    for marker, score in (("one", 1), ("other", 2)):
+        file = marks_file(classroom, marker, change(answer, score=score))
+        classroom.run("mark", NAME, "--import", file)
+    classroom.grade()
+    assert scores(classroom)["ada"] == ""
+    classroom.mark("ada", classroom.written, 1)
+    assert scores(classroom)["ada"] == "1"
