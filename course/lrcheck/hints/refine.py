@@ -160,8 +160,7 @@ def _describe(repair: Repair, code: Code) -> str:
     first, sure = repair.edits[0], repair.sure
     if repair.shown or repair.rest:
         hint = sentences(repair.shown or ADVICE[first.kind], code.look_at(first.at))
-        rest = repair.rest and causes.as_observed(repair.rest.beside_another, code)
-        return hint if rest is None else sentences(hint, _MORE, rest)
+        return sentences(hint, _MORE if repair.rest else "")
     if not sure:
         return _places(repair.edits, repair.rivals, code)
     parts = [sentences(ADVICE[edit.kind], code.look_at(edit.at)) for edit in sure]

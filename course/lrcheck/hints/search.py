@@ -51,7 +51,7 @@ _NEARLY_RIGHT |= {"n_times_too_large", "n_times_too_small", "upside_down", "roun
 
 class Repair(NamedTuple):
     edits: list[Edit]
-    rest: Slip | None = None  # What is still wrong after the edits.
+    rest: bool = False  # Whether something is still wrong after the edits.
     shown: str = ""  # All that may be said, if the edit's kind has not been shown to be the cause.
     rivals: tuple[Edit, ...] = ()  # Edits in other lines that serve as well as one of the `edits`.
 
@@ -188,11 +188,11 @@ class Search:
         """Yield an edit for each other line in which one can take the place of `edit`."""
         others, lines = [other for other in changes if other is not edit], {edit.at.lineno}
         base = apply(self.functions, *others)
-        for rival in edits(base)[:MAX_SINGLE_EDITS]:
+        elsewhere = (rival for rival in edits(base) if rival.at.lineno not in lines)
+        for rival in islice(elsewhere, 2 * MAX_SINGLE_EDITS):
             # The search for a pair has used up most of the work, so fewer rivals are tried.
             likely = not others or (rival.kind == edit.kind and edit.kind in _MOVABLE)
-            usable = likely and rival.kind not in self.untrusted and rival.at.lineno not in lines
-            if usable and self.is_right(rival, base=base):
+            if likely and rival.kind not in self.untrusted and self.is_right(rival, base=base):
                 lines.add(rival.at.lineno)
                 yield rival
 
@@ -210,22 +210,22 @@ class Search:
     def _one_of_two(self, start: CaseResult, tried: list[tuple[Edit, CaseResult]]) -> Repair | None:
         """Find an edit that plainly undoes one slip, although another is left."""
         for edit, _ in tried:
-            if edit.kind in _SURE | _OF_TYPES and (slip := self.known(edit)):
-                return Repair([edit], slip)
-        more, raised = Slip("", ""), start.outcome.raised
+            if edit.kind in _SURE | _OF_TYPES and self.known(edit):
+                return Repair([edit], rest=True)
+        raised = start.outcome.raised
         # An added step can make up for a slip elsewhere, on the numbers of one call.
         plain = [(edit, trial) for edit, trial in tried if not edit.wraps or edit.kind in _SURE]
         for edit, trial in plain if _is_telling(start) and not self.untrusted else ():
             if trial.right_result and _gains(start, trial):
-                return Repair([edit], more, shown="A change here makes this one call right.")
+                return Repair([edit], True, shown="A change here makes this one call right.")
             gains = ADVICE[edit.kind] and _fits(start) and _gains(start, trial)
             if gains and all(map(_gains, self._trials(), islice(self._trials(edit), 2))):
-                return Repair([edit], more, shown="A change here makes more entries right.")
+                return Repair([edit], True, shown="A change here makes more entries right.")
         for edit, _ in tried if raised or not _fits(start) else ():
             usable = edit.kind in _OF_TYPES or (edit.kind in _OF_COUNTS and not raised)
             if usable and self._holds(lambda t: bool(t.case.raises) or _has_shape(t), edit):
                 effect = "takes the error away" if raised else "gives the result the right shape"
-                return Repair([edit], more, shown=f"A change here {effect}.")
+                return Repair([edit], True, shown=f"A change here {effect}.")
         return None
 
     def _first(self, *changes: Edit) -> CaseResult:
