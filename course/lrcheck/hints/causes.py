@@ -143,7 +143,7 @@ def kept_between_calls(code: Code) -> str:
 
 def outside_data(code: Code) -> str:
     for node in _outside_names(code):
-        return f"`{node.id}` comes from the notebook, not from the function's arguments."
+        return f"`{node.id}` is not one of the function's arguments, and is not made inside it."
     return ""
 
 

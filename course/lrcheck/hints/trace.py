@@ -3,6 +3,7 @@
 import ast
 from collections import Counter
 from copy import deepcopy
+from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,9 +80,14 @@ class Trace:
             return ""
         own = {*self.last} - {*self.code.parameters}
         got, wanted = as_items(note.value), as_items(right)
-        for node in self.code.nodes(ast.Tuple, ast.List):
+        for node in (each.value for each in self.code.nodes(ast.Return)):
+            if not isinstance(node, ast.Tuple | ast.List):
+                continue
             if node.lineno == note.line and len(node.elts) == len(got) == len(wanted):
                 fine = [close(*pair) for pair in zip(got, wanted, strict=True)]
+                for place, other in permutations(range(len(got)), 2):
+                    if not fine[place] and not fine[other] and close(got[place], wanted[other]):
+                        return f"Your item {place + 1} is what item {other + 1} should be."
                 wrong = [
                     (self.last.get(ast.unparse(item), note).line, place, ast.unparse(item))
                     for place, item in enumerate(node.elts)

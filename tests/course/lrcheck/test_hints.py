@@ -86,6 +86,11 @@ HINTS = [
         "| g[j] = (f(point + s) - f(point - s)) / (2 * h)|return g",
         "two names, so a change to either changes both. Look at line 3: `g = point`",
     ),
+    (
+        "standardize",
+        "m = X.mean(axis=0)|s = ((X - m) ** 2).mean(axis=0) ** 0.3 + 7|return m, s, (X - m) / s",
+        "Your item 1 is what item 2 should be.",
+    ),
     ("design_matrix", "n, p = X.shape()", "`.shape` is a value and not a function"),
     ("covariance", "return sum(x(i) * y(i) for i in range(len(x)))", "An index goes in []"),
     ("sse_gradient", "return sum(x(y - m * x - c)), 0", "a call, not a product"),
