@@ -5,6 +5,7 @@ import os
 import re
 import stat
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -102,7 +103,7 @@ def read_submission(folder: Path, released: list[Cell]) -> Submission:
     definition, given = _definition([*answer_cells(released)]), {cell.source for cell in released}
     ours, worked, seen = {}, {}, set()
     for name, cells in notebooks.items():
-        if definitions := {cell.source for cell in cells if definition.search(cell.source)}:
+        if definitions := {cell.source for cell in cells if _has(definition, cell.source)}:
             ours[name] = cells
             prose = any(written_answer(each, released, cells) for each in written_cells(released))
             if (definitions - given or prose) and tuple(cells) not in seen:
@@ -127,6 +128,11 @@ def is_other_work(name: str) -> bool:
     """Tell whether a file is a script, a document or a picture that may hold an answer."""
     own = name not in _NOT_THEIR_OWN and not NOTEBOOK_NAME.fullmatch(name)
     return own and not _NOT_WORK.fullmatch(name)
+
+
+@lru_cache(maxsize=256)  # The course's own cells come again in every notebook.
+def _has(definition: re.Pattern[str], source: str) -> bool:
+    return bool(definition.search(source))
 
 
 def _definition(exercises: list[str]) -> re.Pattern[str]:

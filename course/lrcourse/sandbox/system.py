@@ -8,6 +8,7 @@ import site
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -55,6 +56,13 @@ def why_no_confinement() -> str:
     except (RuntimeError, OSError):
         return "the system library libseccomp is not installed"
     return "" if pyseccomp.get_api() > 1 else "its kernel offers no seccomp"
+
+
+def keep_on_one_core(pid: int, number: int) -> None:
+    """A worker and its students' processes take turns, which is quicker on one core than on two."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.sched_setaffinity(pid, [sorted(os.sched_getaffinity(0))[number]])
 
 
 def usable_cores() -> int:

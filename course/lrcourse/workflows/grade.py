@@ -14,7 +14,7 @@ from lrcourse.model.errors import CourseError
 from lrcourse.model.folder import Assignment
 from lrcourse.model.results import AutoMarks, GradebookMark, combine
 from lrcourse.pages.summary import GradedClass
-from lrcourse.sandbox.system import usable_cores
+from lrcourse.sandbox.system import keep_on_one_core, usable_cores
 from lrcourse.store import gradebook
 from lrcourse.store.exchange import pass_on_time
 from lrcourse.store.marks import are_for, engine_fingerprint, load_marks, material_fingerprint
@@ -128,8 +128,11 @@ def _grading(
             idle.put(worker)
 
     with ExitStack() as stack:
-        for _ in range(min(most_workers, len(students))):
-            idle.put(stack.enter_context(closing(Worker(assignment, confined=confined))))
+        count = min(most_workers, len(students))
+        for number in range(count):
+            idle.put(worker := stack.enter_context(closing(Worker(assignment, confined=confined))))
+            if count == usable_cores():
+                keep_on_one_core(worker.process.pid, number)
         threads = ThreadPoolExecutor(max(idle.qsize(), 1))
         stack.callback(threads.shutdown, cancel_futures=True)
         yield {threads.submit(on_a_free_worker, student): student for student in students}
