@@ -186,10 +186,10 @@ def _outside_names(code: Code) -> list[ast.Name]:
     for node in ast.walk(code.cell):
         if isinstance(node, ast.alias | ast.FunctionDef):
             known.add(getattr(node, "asname", None) or node.name)
-    tools = [node.func for node in code.nodes(ast.Call)]
+    known |= {ast.unparse(node.func) for node in code.nodes(ast.Call)}
     # A name with a capital is a class or a constant.
     names = [node for node in code.nodes(ast.Name) if len(node.id) == 1 or node.id.islower()]
-    return [node for node in names if node.id not in known and node not in tools]
+    return [node for node in names if node.id not in known]
 
 
 def _changes(code: Code, names: set[str]) -> Iterator[tuple[str, ast.stmt]]:

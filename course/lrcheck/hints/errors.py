@@ -186,7 +186,7 @@ def _not_defined(name: str, code: Code | None) -> str:
             return f"{hint} If it is meant as text, it needs quotes."
         given = ", ".join(code.parameters)
         return f"{hint} It is not a parameter ({given}), and no line here sets it."
-    return f"{hint} If another cell defines or imports it, run that cell first."
+    return f"{hint} Only cells of this notebook that have run can define or import it."
 
 
 def _not_callable(code: Code, line: int, error: str) -> str:

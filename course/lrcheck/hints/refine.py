@@ -151,8 +151,11 @@ def _what_is_left(found: list[Finding], code: Code, search: Search) -> str:
     search.start_from(*(each.edit for each in found))
     if not search.is_right() and (slip := search.known()):
         return causes.as_observed(slip.beside_another, code)
-    repair = search.repair()
-    return _describe(repair, code) if repair else ""
+    repair, changed = search.repair(), {each.edit.at.lineno for each in found}
+    # An edit of a line that we have changed may be about code that the student never wrote.
+    if not repair or any(edit.at.lineno in changed for edit in repair.edits):
+        return ""
+    return _describe(repair, code)
 
 
 def _describe(repair: Repair, code: Code) -> str:

@@ -59,7 +59,9 @@ class Repair(NamedTuple):
     def sure(self) -> list[Edit]:
         """The edits whose kind has been shown to be a cause."""
         if len(self.edits) == 1:
-            return [edit for edit in self.edits if ADVICE[edit.kind] and not self.rivals]
+            # A total that is not started again can also be taken off in a later line.
+            alone = not self.rivals or self.edits[0].kind == "needs_new_start"
+            return [edit for edit in self.edits if ADVICE[edit.kind] and alone]
         return [edit for edit in self.edits if edit.kind in _SURE | _OF_TYPES | _OF_COUNTS]
 
 
@@ -121,6 +123,8 @@ class Search:
         if start.right_result or "Runaway" in start.outcome.raised:
             return None
         candidates = [edit for edit in edits(self.functions) if edit.kind not in self.untrusted]
+        if "TypeError" in start.outcome.raised:  # A copy also turns a list into an array.
+            candidates = [edit for edit in candidates if edit.kind != "shares_an_array"]
         if error_line:  # Later lines have not run.
             candidates.sort(key=lambda edit: edit.at.lineno > error_line)
         tried = []

@@ -91,6 +91,11 @@ HINTS = [
         "m = X.mean(axis=0)|s = ((X - m) ** 2).mean(axis=0) ** 0.3 + 7|return m, s, (X - m) / s",
         "Your item 1 is what item 2 should be.",
     ),
+    (
+        "intercept_from_slope",
+        "t = 0|for v in x:| t += v|a = t / len(x)|for v in y:| t += v|return t / len(y) - slope * a",
+        "still holds an earlier total",
+    ),
     ("design_matrix", "n, p = X.shape()", "`.shape` is a value and not a function"),
     ("covariance", "return sum(x(i) * y(i) for i in range(len(x)))", "An index goes in []"),
     ("sse_gradient", "return sum(x(y - m * x - c)), 0", "a call, not a product"),
