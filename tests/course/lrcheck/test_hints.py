@@ -93,7 +93,8 @@ HINTS = [
     ),
     (
         "intercept_from_slope",
-        "t = 0|for v in x:| t += v|a = t / len(x)|for v in y:| t += v|return t / len(y) - slope * a",
+        "t = 0|for v in x:| t += v|a = t / len(x)"
+        "|for v in y:| t += v|return t / len(y) - slope * a",
         "still holds an earlier total",
     ),
     ("design_matrix", "n, p = X.shape()", "`.shape` is a value and not a function"),
