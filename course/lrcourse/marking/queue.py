@@ -18,7 +18,7 @@ from lrcourse.store.hand_marks import StoredAnswer, read_answers
 from lrcourse.store.marks import current_marks, engine_fingerprint, material_fingerprint
 from lrcourse.store.pictures import save_pictures
 
-_SHOWS_A_PICTURE = r"(?i:!\[|<img)|Image\(|imshow\("
+_DRAWS_A_PICTURE = r"Image\(|imshow\("
 
 
 @dataclass
@@ -96,8 +96,8 @@ def _answer(assignment: Assignment, marks: AutoMarks, stored: StoredAnswer) -> A
     if mark.kind is Kind.WRITTEN and not text and mark.score is None:
         text = _own_cells(assignment, grade.student)
         causes += ["These are all the cells that the student added or changed."] if text else []
-    if mark.kind is Kind.WRITTEN and _lacks_a_picture(text, _SHOWS_A_PICTURE):
-        causes.append("It has a picture that is not shown here. Open their work in submitted/.")
+    if mark.kind is Kind.WRITTEN and re.search(_DRAWS_A_PICTURE, text):
+        causes.append("Its code shows a picture. To see that, open their notebook in submitted/.")
     if grade.is_held_back:
         earlier = (
             f"Your mark of {number(grade.manual)}" if grade.manual is not None else "Your mark"
@@ -144,7 +144,7 @@ def _arranged(answers: list[Answer], cell: Cell) -> list[Answer]:
     for answer in answers:
         [stored], words = answer.copies, " ".join(answer.text.split())
         # Two links to photo.png are not the same answer.
-        comparable = words and not _lacks_a_picture(words, _SHOWS_A_PICTURE)
+        comparable = words and not _lacks_a_picture(words, r"(?i)!\[|<img")
         answer.identical = counts[words] if comparable else 1
         key = (words, stored.mark) if comparable and not answer.causes else stored.grade.id
         if joined.setdefault(key, answer) is not answer:

@@ -152,7 +152,7 @@ def _files_in(folder: Path) -> tuple[list[Path], list[Path]]:
     def regular(paths: list[Path]) -> list[Path]:
         return sorted(path for path in paths if stat.S_ISREG(path.lstat().st_mode))
 
-    return regular(notebooks), regular(scripts)
+    return regular(notebooks), [path for path in regular(scripts) if path.stat().st_size]
 
 
 def _digest(folder: Path, paths: list[Path]) -> str:

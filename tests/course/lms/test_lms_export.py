@@ -403,6 +403,7 @@ def test_work_with_no_time_waits_until_one_command_calls_it_on_time(start, entry
     assert me.shares()["d_ore"] == (1, "")
     me.collect({entry: work, f"{entry}.pdf": "later"}, date=(2026, 3, 9, 0, 0, 0))
     me.classroom.grade()
+    me.classroom.mark("d_ore", me.classroom.written, 2)  # The PDF may change that answer.
     assert me.shares()["d_ore"] == ("", "how_late")
 
 

@@ -326,8 +326,8 @@ def test_an_interrupt_shows_one_line(notebook_of):
     assert line.startswith("The check was interrupted.")
 
 
-def test_validate_is_told_of_a_blank_answer_cell(released):
-    done = released.run("validate", released.assignment.released, program="nbgrader")
+def test_validate_is_told_of_a_blank_answer_cell(classroom):
+    done = classroom.run("validate", classroom.assignment.released, program="nbgrader")
     assert done.stdout.count("variance: not answered yet") == 4  # Two cells each, with covariance.
     assert "Partial credit" not in done.stdout
 

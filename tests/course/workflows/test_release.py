@@ -51,7 +51,7 @@ def practise(released, code, **environment):
     start += "import numpy as np, lrlib, os\nfrom lrlib import check\n"
     start += "assert lrlib.__file__.startswith(os.getcwd())\n"
     return subprocess.run(
-        [sys.executable, "-B", "-B", "-"],
+        [sys.executable, "-B", "-"],
         input=start + code,
         cwd=released.assignment.released.parent,
         env=os.environ | {"PYTHONUTF8": "1"} | environment,
