@@ -71,8 +71,10 @@ class Submission:
         return next(iter(files + self.unreadable), "")
 
     def _scripts_with(self, exercise: str) -> list[str]:
+        if not self.scripts:
+            return []
         definition, found = _definition([exercise]), []
-        cells = [x.source for each in self.notebooks.values() if self.scripts for x in each]
+        cells = [x.source for each in self.notebooks.values() for x in each]
         known = {source.strip() for source in cells if definition.search(source)}
         for name, text in self.scripts.items():
             for source in known:  # A notebook saved as a script has nothing new.

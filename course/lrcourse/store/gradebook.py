@@ -63,10 +63,15 @@ class Grade(NamedTuple):
         return bool(self.held and self.needs_marking)
 
     @property
+    def is_disputed(self) -> bool:
+        """Whether markers disagree, and the instructor has not yet chosen a score."""
+        return bool(self.disputed and self.needs_marking)
+
+    @property
     def entry(self) -> GradebookMark:
         if self.is_held_back:
             return GradebookMark(None, outdated=True)
-        if self.disputed and self.needs_marking:
+        if self.is_disputed:
             return GradebookMark(None)
         score = self.auto if self.manual is None else self.manual
         total = None if score is None else score + (self.extra or 0.0)
@@ -165,7 +170,7 @@ def _regraded(old: Grade, mark: AutoMark | None, marks: AutoMarks) -> Grade:
         new = new._replace(comment=None, old_comments=f"{old.comment}\n{old.old_comments}".strip())
     held = old.by_hand and (changed or old.is_held_back)
     unscored = new.auto is None and new.manual is None
-    disputed = bool(old.disputed and old.needs_marking and not changed)
+    disputed = old.is_disputed and not changed
     return new._replace(held=held, needs_marking=held or unscored or disputed)
 
 

@@ -66,8 +66,7 @@ def read_answers(
         answer, score, ticks, marker, flagged, _ = ours.get(grade.id, (None, *[0] * 5))
         if (answer, score) != (grade.answer, grade.manual):  # Handed in again, or in Formgrader.
             ticks, marker = 0, ""
-        disputed = grade.disputed and grade.needs_marking
-        doubt: Literal["", "held", "disputed"] = "disputed" if disputed else ""
+        doubt: Literal["", "held", "disputed"] = "disputed" if grade.is_disputed else ""
         doubt = "held" if grade.is_held_back else doubt
         now = HandMark(grade.manual, ticks, grade.comment or "", bool(flagged), doubt)
         earlier = imported.get((grade.id, grade.answer), [])

@@ -62,7 +62,7 @@ def material_fingerprint(assignment: Assignment) -> str:
     facts: list[object] = [assignment.course.secret(), [text.splitlines() for text in checks]]
     for cells in map(read_course_cells, [assignment.released, assignment.source]):
         blocks = CourseCode(cells).program.blocks
-        facts.append({name: float(points) for name, points in points_of(cells).items()})
+        facts.append(points_of(cells))
         facts.append([statement.text for block in blocks for statement in block.statements])
     return _digest(facts)
 
